@@ -1,0 +1,1 @@
+//! Why no fleet can meet a scenario.

@@ -1,0 +1,1 @@
+//! A plan with the figures that a decision needs.

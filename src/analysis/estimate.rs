@@ -1,0 +1,1 @@
+//! What one replica delivers, and at what cost.

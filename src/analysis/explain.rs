@@ -1,0 +1,1 @@
+//! Why this fleet and not another.

@@ -1,0 +1,11 @@
+//! Questions that take more than one prediction or solve.
+
+pub mod accuracy;
+pub mod calibrate;
+pub mod compare;
+pub mod conflict;
+pub mod decision;
+pub mod estimate;
+pub mod explain;
+pub mod rules;
+pub mod sweep;

@@ -1,0 +1,1 @@
+//! A scenario's rules, one by one.

@@ -1,0 +1,1 @@
+//! A workload's requests, bursts and serving techniques.

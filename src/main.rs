@@ -1,0 +1,5 @@
+//! The `fleetmix` command.
+
+fn main() -> std::process::ExitCode {
+    fleetmix::cli::main()
+}

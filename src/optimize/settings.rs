@@ -1,0 +1,95 @@
+//! What the optimiser is asked, and what it answers.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use crate::plan::Plan;
+use crate::scenario::Commitment;
+use crate::units::{Share, Usd};
+
+/// How hard to search.
+#[derive(Clone)]
+pub struct Options {
+    /// Stop once the plan is proven this close to the optimum. At 100%, the first plan will do.
+    pub gap: Share,
+    /// Stop after this long, with the best plan found.
+    pub time_limit: Duration,
+    /// How the problem is handed to the solver.
+    pub method: Method,
+    /// Hold exactly these new commitments, and choose only the rentals.
+    pub commitments: Option<Vec<Commitment>>,
+    /// Plans to start from. The answer is no dearer than any of them that keeps the rules.
+    pub candidates: Vec<Plan>,
+    /// Set this, from another thread, to stop as at the time limit.
+    pub interrupt: Arc<AtomicBool>,
+    /// Called as the search moves on.
+    pub progress: Arc<dyn Fn(Progress) + Send + Sync>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            gap: Share(0.005),
+            time_limit: Duration::from_secs(60),
+            method: Method::Automatic,
+            commitments: None,
+            candidates: Vec::new(),
+            interrupt: Arc::default(),
+            progress: Arc::new(|_| ()),
+        }
+    }
+}
+
+/// How the problem is handed to the solver.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    /// Whichever suits its size.
+    Automatic,
+    /// Commitments first, then each period apart.
+    Decomposition,
+    /// One MILP.
+    Whole,
+}
+
+/// Where the search stands.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Progress {
+    /// What it is doing, in a few words.
+    pub stage: &'static str,
+    /// The best plan's cost so far.
+    pub cost: Option<Usd>,
+    /// Its proven gap.
+    pub gap: Option<Share>,
+}
+
+/// A checked plan, with its proof.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Solved {
+    /// The plan.
+    pub plan: Plan,
+    /// What was minimised: present value, blended over the outlooks, existing contracts included.
+    pub total: Usd,
+    /// No plan has a lower total.
+    pub lower_bound: Usd,
+    /// (total − lower bound) ÷ (total − the cost of existing contracts).
+    pub gap: Share,
+    /// Whether the gap is within the one asked for, or a cent.
+    pub optimal: bool,
+    /// Whether the time limit or an interrupt ended the search, so that a rerun may differ.
+    pub cut_short: bool,
+}
+
+/// Why there is no plan.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Error {
+    /// It is proven that no fleet can meet the scenario.
+    #[error("no fleet can meet the scenario")]
+    Infeasible,
+    /// The search ended with neither a plan nor a proof that there is none.
+    #[error("time ran out before any plan was found")]
+    TimeLimit,
+    /// The solver failed, or its plan failed the check.
+    #[error("the solver failed: {0}")]
+    Solver(String),
+}

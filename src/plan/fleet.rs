@@ -1,0 +1,69 @@
+//! What is held and what runs on it.
+
+use crate::scenario::{Commitment, JobId, OfferId, When, WorkloadId};
+use crate::units::Rate;
+
+/// An order calendar, and the fleet in every period of every outlook.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Plan {
+    /// The new contracts and purchases, the same in every outlook.
+    pub commitments: Vec<Commitment>,
+    /// One for each of the scenario's periods, in the same order.
+    pub periods: Vec<Period>,
+}
+
+/// The fleet in one period.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Period {
+    /// Which period.
+    pub when: When,
+    /// The nodes held, for each offer that has any.
+    pub nodes: Vec<Nodes>,
+    /// The replicas that run.
+    pub placements: Vec<Placement>,
+    /// The jobs that run, on whole nodes that serve nothing else.
+    pub jobs: Vec<JobRun>,
+}
+
+/// The nodes held from one offer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Nodes {
+    /// The offer.
+    pub offer: OfferId,
+    /// Under contract or owned, existing ones included.
+    pub reserved: u32,
+    /// Rented on demand.
+    pub on_demand: u32,
+    /// Rented on spot.
+    pub spot: u32,
+}
+
+/// The replicas of one deployment on one offer.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Placement {
+    /// The workload.
+    pub workload: WorkloadId,
+    /// The place in the workload's menu.
+    pub deployment: usize,
+    /// The offer.
+    pub offer: OfferId,
+    /// Whether they run on spot nodes.
+    pub spot: bool,
+    /// How many.
+    pub replicas: u32,
+    /// The demand of each class sent to them all, without headroom or buffer.
+    pub load: Vec<Rate>,
+}
+
+/// The nodes that one job takes from one offer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct JobRun {
+    /// The job.
+    pub job: JobId,
+    /// The offer.
+    pub offer: OfferId,
+    /// Whether they are spot nodes.
+    pub spot: bool,
+    /// How many.
+    pub nodes: u32,
+}

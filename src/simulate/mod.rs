@@ -1,0 +1,4 @@
+//! Seeded replays of a planned fleet.
+
+pub mod requests;
+pub mod spot;

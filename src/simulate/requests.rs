@@ -1,0 +1,1 @@
+//! Replays requests one by one.

@@ -1,0 +1,1 @@
+//! Replays the loss of spot nodes.
