@@ -139,6 +139,15 @@ impl Offer {
     }
 }
 
+impl Spot {
+    /// The listed cost of an hour of service, with restarts and the hours spent on the fallback.
+    pub fn useful_hour(&self) -> UsdPerNodeHour {
+        let Share(available) = self.availability;
+        self.price * available * (1.0 + self.restart / self.mean_lifetime)
+            + self.fallback.unwrap_or_default() * (1.0 - available)
+    }
+}
+
 impl Term {
     /// Whether a commitment that starts in `start` holds its nodes in `month`.
     pub fn covers(&self, start: Month, month: Month) -> bool {
