@@ -1,6 +1,18 @@
 //! Quantities that carry their unit in their type.
+//!
+//! Each one parses from the way people write it (`$3.50/gpu-hour`, `800ms`, `70%`), prints rounded
+//! for reading, and serialises as a bare number in its base unit.
 
+mod number;
+mod parse;
+mod print;
+mod written;
+
+pub(crate) use number::{DecimalMark, NumberError, read_number};
+pub use parse::ParseError;
+pub use print::{compact, grouped, significant};
 use serde::Serialize;
+pub use written::*;
 
 /// Billing hours in a month.
 pub const HOURS_PER_MONTH: Hours = Hours(730.0);
@@ -111,5 +123,24 @@ impl Month {
     /// Its place in a list that has an entry for each month.
     pub fn index(self) -> usize {
         self.0 as usize - 1
+    }
+}
+
+impl PerYear {
+    /// What 1 in month 1 has become by a month.
+    pub fn factor(self, month: Month) -> f64 {
+        (1.0 + self.0).powf(month.index() as f64 / 12.0)
+    }
+}
+
+impl From<Seconds> for Hours {
+    fn from(time: Seconds) -> Self {
+        Self(time.0 / 3600.0)
+    }
+}
+
+impl From<Hours> for Seconds {
+    fn from(time: Hours) -> Self {
+        Self(time.0 * 3600.0)
     }
 }

@@ -1,0 +1,36 @@
+//! The most that an input may hold. Each limit is well above real use.
+
+/// Bytes in a scenario, or any other YAML or JSON file.
+pub const DOCUMENT_BYTES: u64 = 16_000_000;
+/// Levels of nesting in a scenario.
+pub const NESTING: usize = 32;
+/// Values in a scenario, once its aliases are expanded.
+pub const VALUES: usize = 1_000_000;
+/// Bytes in a CSV or JSON Lines file.
+pub const TABLE_BYTES: u64 = 16_000_000_000;
+/// Bytes in one row of a CSV file.
+pub const ROW_BYTES: usize = 1_000_000;
+/// Bytes in a workbook.
+pub const WORKBOOK_BYTES: u64 = 50_000_000;
+/// Filled cells in a workbook's sheet.
+pub const WORKBOOK_CELLS: usize = 4_000_000;
+/// Rows in a price list.
+pub const PRICE_ROWS: usize = 200_000;
+/// Months in the horizon.
+pub const MONTHS: u32 = 120;
+/// Months in a contract, or in hardware's life.
+pub const TERM_MONTHS: u32 = 240;
+/// Workloads, and also jobs.
+pub const WORKLOADS: usize = 1_000;
+/// Request classes in one workload.
+pub const CLASSES: usize = 2_000;
+/// Offers, written and listed together.
+pub const OFFERS: usize = 5_000;
+/// Outlooks.
+pub const OUTLOOKS: usize = 50;
+/// Workloads times periods, over all outlooks.
+pub const WORKLOAD_PERIODS: usize = 5_000_000;
+/// Any count of nodes, GPUs or replicas.
+pub const NODES: u32 = 1_000_000;
+/// GPUs in one node.
+pub const GPUS_PER_NODE: u32 = 576;

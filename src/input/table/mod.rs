@@ -1,0 +1,205 @@
+//! The one reader for tables: CSV with any common separator, and workbooks.
+//!
+//! It finds the header below any title, skips empty rows, and learns the decimal mark and the order
+//! of day and month from the first rows. A value that is still ambiguous is refused, never guessed.
+
+mod cell;
+mod delimited;
+mod time;
+mod workbook;
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+pub(crate) use cell::Row;
+use csv::ByteRecord;
+use itertools::Itertools;
+
+use super::Problem;
+use crate::units::DecimalMark;
+
+/// Rows in which the header is looked for.
+const HEADER_ROWS: usize = 50;
+/// Rows from which the spelling of numbers and dates is learnt.
+const SAMPLE_ROWS: usize = 5_000;
+
+/// Fills a record with the next row, and gives its line, or `None` at the end.
+type NextRecord = Box<dyn FnMut(&mut ByteRecord) -> Result<Option<usize>, Problem>>;
+
+/// One way to cut a file into rows: by one separator, or one sheet of a workbook.
+struct Cut {
+    next: NextRecord,
+    /// The mark taken where no number shows which is in use.
+    usual_mark: Option<DecimalMark>,
+}
+
+/// A column of a [`Table`], counted from 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Column(pub(crate) usize);
+
+/// A table being read, one row at a time.
+pub(crate) struct Table {
+    path: PathBuf,
+    headings: Vec<String>,
+    spellings: Vec<cell::Spelling>,
+    header: ByteRecord,
+    sample: VecDeque<(usize, ByteRecord)>,
+    next: NextRecord,
+    record: ByteRecord,
+}
+
+/// A heading without its letter case, spaces or punctuation.
+pub(crate) fn simplified(heading: &str) -> String {
+    heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The column headed by the first of `names` that is there, whatever its case and punctuation.
+pub(crate) fn find_column(headings: &[String], names: &[&str]) -> Option<Column> {
+    let headings: Vec<String> = headings.iter().map(|heading| simplified(heading)).collect();
+    let place = |name: String| headings.iter().position(|heading| *heading == name);
+    names.iter().map(|name| simplified(name)).find_map(place).map(Column)
+}
+
+fn text(cell: &[u8]) -> Cow<'_, str> {
+    match String::from_utf8_lossy(cell) {
+        Cow::Borrowed(text) => text.trim().into(),
+        Cow::Owned(text) => text.trim().to_owned().into(),
+    }
+}
+
+fn is_blank(record: &ByteRecord) -> bool {
+    record.iter().all(|cell| cell.trim_ascii().is_empty())
+}
+
+impl Table {
+    /// Opens a table that has each of the `required` columns, under one of the names given for it.
+    pub(crate) fn open(path: &Path, required: &[&[&str]]) -> Result<Self, Problem> {
+        let missing = |headings: &[String]| {
+            let missing = required.iter().filter(|names| find_column(headings, names).is_none());
+            missing.filter_map(|names| names.first()).collect_vec()
+        };
+        let mut nearest: Option<Vec<String>> = None;
+        let table = Self::find(path, |headings| {
+            let distance = |row: &[String]| (missing(row).len(), row.len() < 2);
+            if nearest.as_ref().is_none_or(|nearest| distance(headings) < distance(nearest)) {
+                nearest = Some(headings.to_vec());
+            }
+            missing(headings).is_empty()
+        })?;
+        table.ok_or_else(|| match nearest {
+            None => Problem::new("the table is empty").in_file(path),
+            Some(nearest) => {
+                let missing = missing(&nearest).iter().map(|name| format!("{name:?}")).join(" or ");
+                let found: String = nearest.join(", ").chars().take(200).collect();
+                Problem::new(format!("the table has no column {missing}"))
+                    .in_file(path)
+                    .help(format!("a header row that names it; the nearest has: {found}"))
+            }
+        })
+    }
+
+    /// Opens a table whose header is the first row that `is_header` accepts, if there is one.
+    pub(crate) fn find(
+        path: &Path,
+        mut is_header: impl FnMut(&[String]) -> bool,
+    ) -> Result<Option<Self>, Problem> {
+        let cuts =
+            if workbook::is_one(path)? { workbook::cuts(path)? } else { delimited::cuts(path)? };
+        let mut best: Option<(Vec<String>, ByteRecord, Cut)> = None;
+        for mut cut in cuts {
+            let mut record = ByteRecord::new();
+            for _ in 0..HEADER_ROWS {
+                if next_filled(&mut cut.next, &mut record)?.is_none() {
+                    break;
+                }
+                let headings = record.iter().map(|cell| text(cell).into_owned()).collect_vec();
+                if is_header(&headings) {
+                    // The right separator is the one that cuts the header into the most columns.
+                    if best.as_ref().is_none_or(|(best, ..)| headings.len() > best.len()) {
+                        best = Some((headings, record, cut));
+                    }
+                    break;
+                }
+            }
+        }
+        best.map(|(headings, header, cut)| Self::below(path, headings, header, cut)).transpose()
+    }
+
+    fn below(
+        path: &Path,
+        headings: Vec<String>,
+        header: ByteRecord,
+        Cut { mut next, usual_mark }: Cut,
+    ) -> Result<Self, Problem> {
+        let (mut sample, mut record, mut bytes) = (VecDeque::new(), ByteRecord::new(), 0);
+        while sample.len() < SAMPLE_ROWS
+            && bytes < super::limits::ROW_BYTES
+            && let Some(line) = next_filled(&mut next, &mut record)?
+        {
+            bytes += record.as_slice().len() + record.len();
+            sample.push_back((line, record.clone()));
+        }
+        let spellings = cell::learn(headings.len(), sample.iter().map(|row| &row.1), usual_mark);
+        Ok(Self { path: path.to_owned(), headings, spellings, header, sample, next, record })
+    }
+
+    /// The header's cells, trimmed.
+    pub(crate) fn headings(&self) -> &[String] {
+        &self.headings
+    }
+
+    /// The column headed by the first of `names` that is there.
+    pub(crate) fn column(&self, names: &[&str]) -> Option<Column> {
+        find_column(&self.headings, names)
+    }
+
+    /// The column headed by one of `names`, or the problem that there is none.
+    pub(crate) fn required(&self, names: &[&str]) -> Result<Column, Problem> {
+        self.column(names).ok_or_else(|| {
+            Problem::new(format!("the table has no column {}", names.join(" or ")))
+                .in_file(&self.path)
+        })
+    }
+
+    /// The next row that is neither empty nor the header again.
+    pub(crate) fn next_row(&mut self) -> Result<Option<Row<'_>>, Problem> {
+        loop {
+            let line = match self.sample.pop_front() {
+                Some((line, record)) => {
+                    self.record = record;
+                    line
+                }
+                None => match next_filled(&mut self.next, &mut self.record)? {
+                    Some(line) => line,
+                    None => return Ok(None),
+                },
+            };
+            if self.record.as_slice() == self.header.as_slice() {
+                continue;
+            }
+            // A spare cell means that a separator stands inside a value, so the others have shifted.
+            let width = self.headings.len();
+            if self.record.iter().skip(width).any(|cell| !cell.trim_ascii().is_empty()) {
+                let cells = self.record.len();
+                return Err(Problem::new(format!(
+                    "the row has {cells} cells, and the header {width}"
+                ))
+                .in_file(&self.path)
+                .on_line(line)
+                .help("quotes around any value that holds the separator, such as \"1,5\""));
+            }
+            return Ok(Some(Row { table: self, line }));
+        }
+    }
+}
+
+/// The next record that is neither empty nor a `#` comment.
+fn next_filled(next: &mut NextRecord, record: &mut ByteRecord) -> Result<Option<usize>, Problem> {
+    while let Some(line) = next(record)? {
+        if !is_blank(record) && !record.get(0).is_some_and(|first| first.starts_with(b"# ")) {
+            return Ok(Some(line));
+        }
+    }
+    Ok(None)
+}

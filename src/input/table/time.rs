@@ -1,0 +1,156 @@
+//! Dates and times as logs and spreadsheets write them.
+
+use itertools::Itertools;
+use jiff::SignedDuration;
+use jiff::civil::{Date, DateTime};
+
+/// Which comes first in a date like 01/02/2027.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum DayOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum TimeError {
+    Malformed,
+    Ambiguous,
+}
+
+impl DayOrder {
+    /// The order that a date must have been written in, if only one fits.
+    pub(super) fn shown_by(text: &str) -> Option<Self> {
+        if text.matches(['/', '-']).count() < 2 || iso(text.as_bytes()).is_some() {
+            return None;
+        }
+        let fits = |order: &Self| read(text, Some(*order)).is_ok();
+        [Self::DayFirst, Self::MonthFirst].into_iter().filter(fits).exactly_one().ok()
+    }
+}
+
+/// A run of digits and nothing else.
+pub(super) fn digits(bytes: &[u8]) -> Option<u64> {
+    let next = |number: u64, byte: &u8| {
+        byte.is_ascii_digit().then(|| number * 10 + u64::from(byte - b'0'))
+    };
+    (1..=18).contains(&bytes.len()).then(|| bytes.iter().try_fold(0, next))?
+}
+
+/// The quick way for `2023-11-16 18:17:03.97996`, which traces hold by the million.
+pub(super) fn iso(bytes: &[u8]) -> Option<DateTime> {
+    let (fixed, fraction) = bytes.trim_ascii_end().split_at_checked(19)?;
+    let separators = [fixed[4], fixed[7], fixed[10], fixed[13], fixed[16]];
+    if !matches!(separators, [b'-', b'-', b' ' | b'T', b':', b':']) {
+        return None;
+    }
+    let nanoseconds = match fraction.strip_suffix(b"Z").unwrap_or(fraction) {
+        [] => 0,
+        [b'.', places @ ..] if places.len() <= 9 => {
+            digits(places)? * 10_u64.pow(9 - places.len() as u32)
+        }
+        _ => return None,
+    };
+    let two = |start: usize| digits(&fixed[start..start + 2]).map(|number| number as i8);
+    let year = digits(&fixed[..4])? as i16;
+    DateTime::new(year, two(5)?, two(8)?, two(11)?, two(14)?, two(17)?, nanoseconds as i32).ok()
+}
+
+/// A date, with any time of day and offset from UTC.
+pub(super) fn read(text: &str, order: Option<DayOrder>) -> Result<DateTime, TimeError> {
+    let clock_start = text.find(':').map_or(text.len(), |colon| {
+        text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len()
+    });
+    let (day, clock) = text.split_at(clock_start);
+    let day = date(day.trim_end_matches(['T', 't']), order)?;
+    let seconds = if clock.is_empty() { Some(0.0) } else { of_day(clock) };
+    seconds
+        .and_then(|seconds| SignedDuration::try_from_secs_f64(seconds).ok())
+        .and_then(|time| DateTime::from(day).checked_add(time).ok())
+        .ok_or(TimeError::Malformed)
+}
+
+/// Seconds from midnight UTC to a time like `18:17:03.5`, `6:17 PM` or `18:17+02:00`.
+pub(super) fn of_day(text: &str) -> Option<f64> {
+    let text = text.to_lowercase();
+    let end = text.find(|c: char| !c.is_ascii_digit() && !":.,".contains(c)).unwrap_or(text.len());
+    let (clock, rest) = (&text[..end], text[end..].trim());
+    let whole = |text: &str| digits(text.as_bytes()).map(|number| number as f64);
+    let (hour, minute, second) = match clock.split(':').collect_vec()[..] {
+        [hour, minute] => (whole(hour)?, whole(minute)?, 0.0),
+        [hour, minute, second] => {
+            (whole(hour)?, whole(minute)?, second.replace(',', ".").parse().ok()?)
+        }
+        _ => return None,
+    };
+    let (hour, zone) = match (rest.strip_prefix("am"), rest.strip_prefix("pm")) {
+        (Some(zone), _) if hour <= 12.0 => (hour % 12.0, zone),
+        (_, Some(zone)) if hour <= 12.0 => (hour % 12.0 + 12.0, zone),
+        _ => (hour, rest),
+    };
+    let zone = zone.trim().trim_start_matches("utc").trim_start_matches("gmt").replace(':', "");
+    let offset = match zone.split_at_checked(1) {
+        None | Some(("z", "")) => 0.0,
+        Some((sign @ ("+" | "-"), size)) => {
+            let number = whole(size)?;
+            let minutes = match size.len() {
+                ..=2 => number * 60.0,
+                _ => (number / 100.0).floor() * 60.0 + number % 100.0,
+            };
+            if sign == "+" { minutes } else { -minutes }
+        }
+        _ => return None,
+    };
+    (minute < 60.0 && second < 61.0).then_some((hour * 60.0 + minute - offset) * 60.0 + second)
+}
+
+fn date(text: &str, order: Option<DayOrder>) -> Result<Date, TimeError> {
+    const MONTHS: [&str; 12] = [
+        "january",
+        "february",
+        "march",
+        "april",
+        "may",
+        "june",
+        "july",
+        "august",
+        "september",
+        "october",
+        "november",
+        "december",
+    ];
+    const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+    let text = text.to_lowercase();
+    let (mut numbers, mut named) = (Vec::new(), None);
+    for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+        let figure = ["st", "nd", "rd", "th"].iter().find_map(|end| word.strip_suffix(end));
+        let month = MONTHS.iter().position(|month| word.len() >= 3 && month.starts_with(word));
+        match (figure.unwrap_or(word).parse::<i16>(), month) {
+            (Ok(number), _) => numbers.push(number),
+            (_, Some(month)) => named = Some(month as i16 + 1),
+            _ if word == "at" || DAYS.iter().any(|day| word.starts_with(day)) => {}
+            _ => return Err(TimeError::Malformed),
+        }
+    }
+    let build = |year: i16, month: i16, day: i16| {
+        let year = if year < 100 { year + 2000 } else { year };
+        Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()
+    };
+    let date = match (named, &numbers[..]) {
+        (Some(month), &[year @ (100..), day] | &[day, year]) => build(year, month, day),
+        (None, &[year @ (100..), month, day]) => build(year, month, day),
+        (None, &[first, second, year]) => {
+            let (day_first, month_first) = (build(year, second, first), build(year, first, second));
+            // No country that writes dates with points puts the month first.
+            match order.or(text.contains('.').then_some(DayOrder::DayFirst)) {
+                Some(DayOrder::DayFirst) => day_first,
+                Some(DayOrder::MonthFirst) => month_first,
+                None if day_first.zip(month_first).is_some_and(|(one, other)| one != other) => {
+                    return Err(TimeError::Ambiguous);
+                }
+                None => day_first.or(month_first),
+            }
+        }
+        _ => None,
+    };
+    date.ok_or(TimeError::Malformed)
+}
