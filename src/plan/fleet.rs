@@ -23,6 +23,20 @@ pub struct Period {
     pub placements: Vec<Placement>,
     /// The jobs that run, on whole nodes that serve nothing else.
     pub jobs: Vec<JobRun>,
+    /// The proof of each `survive` rule: one for every vendor, provider or region that may be lost.
+    pub reroutes: Vec<Reroute>,
+}
+
+/// Where requests go after one loss. It lets the check judge `survive` without a solver.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reroute {
+    /// The place in the scenario's `survive` list.
+    pub rule: usize,
+    /// The vendor, provider or region that is gone.
+    pub lost: String,
+    /// A place in [`Period::placements`], and the demand of each class sent there. Workloads with
+    /// one class and no disaggregated deployment are left out: their capacities simply add.
+    pub loads: Vec<(usize, Vec<Rate>)>,
 }
 
 /// The nodes held from one offer.
