@@ -1,1 +1,17 @@
-//! What one engine step costs on one replica, gate by gate.
+//! What one engine step costs on one replica: the gates.
+//!
+//! A [`Setup`] says what runs where. [`Replica::new`] checks that it fits and works out its
+//! coefficients once, so that [`Replica::step`] is cheap enough for a simulator's inner loop.
+
+mod ceilings;
+mod layout;
+mod links;
+mod memory;
+mod replica;
+mod step;
+
+pub use ceilings::*;
+pub use layout::*;
+pub use memory::*;
+pub use replica::*;
+pub use step::*;
