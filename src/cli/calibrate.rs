@@ -1,0 +1,18 @@
+//! `fleetmix calibrate`.
+
+use super::{Failure, Output};
+
+const EXAMPLES: &str = "Examples:
+  fleetmix calibrate results.csv";
+
+/// Fit the predictions to your own benchmark results
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    output: Output,
+}
+
+pub(super) fn run(_args: Args) -> Result<(), Failure> {
+    Err(Failure::Other("not built yet".into()))
+}

@@ -1,0 +1,91 @@
+//! The flags shared by the commands that plan a scenario, and the steps that they all take.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::Failure;
+use super::progress::{Spinner, catch_interrupts};
+use crate::optimize::{self, Options, Solved};
+use crate::scenario::Scenario;
+use crate::serving::Menu;
+use crate::units::Share;
+
+/// A scenario, and how hard to search.
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub(super) struct Question {
+    /// The scenario's YAML file
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    pub(super) scenario: PathBuf,
+    /// Change one key, with list items by name: workloads.chat.traffic.peak="200 req/s"
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub(super) set: Vec<String>,
+    /// Stop once the plan is proven this close to the optimum
+    #[arg(long, value_name = "SHARE", default_value = "0.5%")]
+    gap: String,
+    /// Stop after this long, with the best plan found
+    #[arg(long, value_name = "TIME", default_value = "60s")]
+    time_limit: String,
+}
+
+impl Question {
+    /// Reads the scenario and lists its deployments. The time limit runs from here.
+    pub(super) fn open(&self) -> Result<Session, Failure> {
+        Err(Failure::Other("the scenario reader is not built yet".into()))
+    }
+}
+
+/// A scenario that is ready to be planned.
+pub(super) struct Session {
+    pub(super) scenario: Scenario,
+    pub(super) menu: Menu,
+    /// Every file that was read, for `Output::emit`.
+    pub(super) inputs: Vec<PathBuf>,
+    gap: Share,
+    time_limit: Duration,
+    started: Instant,
+    interrupt: Arc<AtomicBool>,
+}
+
+impl Session {
+    /// The cheapest plan.
+    pub(super) fn solve(&self) -> Result<Solved, Failure> {
+        self.search("planning", |options| optimize::optimize(&self.scenario, &self.menu, options))
+    }
+
+    /// Runs solves under a spinner, with what is left of the time limit and with Ctrl-C wired in.
+    /// If there is no plan, the failure says why.
+    pub(super) fn search<T>(
+        &self,
+        stage: &'static str,
+        work: impl FnOnce(&Options) -> Result<T, optimize::Error>,
+    ) -> Result<T, Failure> {
+        let spinner = Spinner::start(stage);
+        work(&self.options(&spinner)).map_err(|error| self.explain(error))
+    }
+
+    fn options(&self, spinner: &Spinner) -> Options {
+        Options {
+            gap: self.gap,
+            time_limit: self.time_limit.saturating_sub(self.started.elapsed()),
+            interrupt: self.interrupt.clone(),
+            progress: spinner.follow(),
+            ..Options::default()
+        }
+    }
+
+    fn explain(&self, error: optimize::Error) -> Failure {
+        match error {
+            optimize::Error::Infeasible => Failure::Infeasible(error.to_string()),
+            optimize::Error::TimeLimit if self.interrupt.load(Ordering::SeqCst) => {
+                Failure::TimeLimit("interrupted before any plan was found".into())
+            }
+            optimize::Error::TimeLimit => {
+                Failure::TimeLimit(format!("{error}\n  try: a longer --time-limit"))
+            }
+            optimize::Error::Solver(_) => Failure::Other(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! One value of a table: shown with its unit to people, and as a bare number to spreadsheets.
+
+use std::fmt;
+
+use super::document::printable;
+use crate::units::{
+    Bytes, BytesPerSecond, FlopPerSecond, Hours, Month, Rate, Seconds, Share, Tokens,
+    TokensPerSecond, Usd, UsdPerNodeHour, Watts,
+};
+
+/// One value of a table. Text, counts, quantities and `Option`s of them all convert to it.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Cell {
+    /// Nothing applies.
+    Empty,
+    /// Words, which stay words in every format.
+    Text(String),
+    /// A figure.
+    Number(f64, Unit),
+}
+
+/// What a figure measures, which decides how it is shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unit {
+    /// A whole number.
+    Count,
+    /// A number with no unit, to about three digits.
+    Plain,
+    /// An amount of US dollars.
+    Usd,
+    /// US dollars for one of something, with the cents.
+    Price,
+    /// A part of a whole.
+    Share,
+    /// Requests a second.
+    Rate,
+    /// Tokens a second.
+    TokensPerSecond,
+    /// Seconds.
+    Seconds,
+    /// Bytes.
+    Bytes,
+    /// Bytes a second.
+    BytesPerSecond,
+    /// Floating-point operations a second.
+    FlopPerSecond,
+    /// Watts.
+    Watts,
+}
+
+impl Unit {
+    /// The unit of the bare number.
+    pub(super) fn symbol(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Count | Self::Plain | Self::Share => return None,
+            Self::Usd | Self::Price => "USD",
+            Self::Rate => "req/s",
+            Self::TokensPerSecond => "tokens/s",
+            Self::Seconds => "s",
+            Self::Bytes => "bytes",
+            Self::BytesPerSecond => "bytes/s",
+            Self::FlopPerSecond => "FLOP/s",
+            Self::Watts => "W",
+        })
+    }
+
+    /// A figure as people read it.
+    pub(super) fn show(self, value: f64) -> String {
+        format!("{value:.2}")
+    }
+
+    /// A round figure on an axis, as short as it can be.
+    pub(super) fn tick(self, value: f64) -> String {
+        const WORDS: [&str; 5] = ["", "k", "M", "B", "T"];
+        const METRIC: [&str; 7] = [" ", " k", " M", " G", " T", " P", " E"];
+        let sign = if value < 0.0 { "-" } else { "" };
+        let size = value.abs();
+        let figure = match self {
+            Self::Usd | Self::Price if size < 100.0 && size.fract() > 1e-9 && size >= 0.1 => {
+                format!("${size:.2}")
+            }
+            Self::Usd | Self::Price => format!("${}", abbreviate(size, &WORDS)),
+            Self::Share => format!("{}%", abbreviate(size * 100.0, &[""])),
+            Self::Seconds if size > 0.0 && size < 1.0 => abbreviate(size * 1e3, &[" ms"]),
+            Self::Seconds => abbreviate(size, &[" s"]),
+            Self::Bytes => abbreviate(size, &METRIC) + "B",
+            Self::BytesPerSecond => abbreviate(size, &METRIC) + "B/s",
+            Self::FlopPerSecond => abbreviate(size, &METRIC) + "FLOP/s",
+            Self::Watts => abbreviate(size, &METRIC) + "W",
+            Self::Count | Self::Plain | Self::Rate | Self::TokensPerSecond => {
+                abbreviate(size, &WORDS)
+            }
+        };
+        format!("{sign}{figure}")
+    }
+}
+
+/// The figure with the suffix for its power of a thousand, and no trailing zeros.
+fn abbreviate(size: f64, suffixes: &[&str]) -> String {
+    let power = (((size.log10() + 1e-9) / 3.0) as usize).min(suffixes.len() - 1);
+    let digits = format!("{:.6}", size / 1e3f64.powi(power as i32));
+    format!("{}{}", digits.trim_end_matches('0').trim_end_matches('.'), suffixes[power])
+}
+
+impl Cell {
+    /// A price for one of something, such as a million tokens, shown with its cents.
+    pub fn price(price: Usd) -> Self {
+        Self::Number(price.0, Unit::Price)
+    }
+
+    /// The figure, if this is one. An infinite or undefined figure counts as none.
+    pub(super) fn number(&self) -> Option<(f64, Unit)> {
+        match *self {
+            // Adding zero turns the -0 of an empty sum into 0.
+            Self::Number(value, unit) if value.is_finite() => Some((value + 0.0, unit)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        match self {
+            Self::Text(text) => text.is_empty(),
+            _ => self.number().is_none(),
+        }
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self, self.number()) {
+            (Self::Text(text), _) => f.pad(&printable(text)),
+            (_, Some((value, unit))) => f.pad(&unit.show(value)),
+            _ => f.pad("-"),
+        }
+    }
+}
+
+macro_rules! figures {
+    ($($type:ty => $unit:ident, |$value:ident| $number:expr;)*) => {$(
+        impl From<$type> for Cell {
+            fn from($value: $type) -> Self {
+                Self::Number($number, Unit::$unit)
+            }
+        }
+    )*};
+}
+
+figures! {
+    u32 => Count, |count| f64::from(count);
+    u64 => Count, |count| count as f64;
+    usize => Count, |count| count as f64;
+    Month => Count, |month| f64::from(month.0);
+    Tokens => Count, |tokens| tokens.0;
+    f64 => Plain, |number| number;
+    Hours => Plain, |hours| hours.0;
+    Usd => Usd, |amount| amount.0;
+    UsdPerNodeHour => Price, |price| price.0;
+    Share => Share, |share| share.0;
+    Rate => Rate, |rate| rate.0;
+    TokensPerSecond => TokensPerSecond, |rate| rate.0;
+    Seconds => Seconds, |time| time.0;
+    Bytes => Bytes, |size| size.0;
+    BytesPerSecond => BytesPerSecond, |speed| speed.0;
+    FlopPerSecond => FlopPerSecond, |speed| speed.0;
+    Watts => Watts, |power| power.0;
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&String> for Cell {
+    fn from(text: &String) -> Self {
+        Self::Text(text.clone())
+    }
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<bool> for Cell {
+    fn from(yes: bool) -> Self {
+        Self::from(if yes { "yes" } else { "no" })
+    }
+}
+
+impl<T: Into<Cell>> From<Option<T>> for Cell {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}

@@ -1,0 +1,30 @@
+//! A table as CSV, with bare numbers and the units in the header.
+
+use std::io::{self, Write};
+
+use super::document::printable;
+use super::{Cell, Table};
+
+impl Table {
+    pub(super) fn write_csv(&self, out: &mut dyn Write) -> io::Result<()> {
+        let mut csv = csv::Writer::from_writer(out);
+        csv.write_record((0..self.columns.len()).map(|at| inert(&self.heading_with_unit(at))))?;
+        for row in &self.rows {
+            csv.write_record(row.iter().map(field))?;
+        }
+        csv.flush()
+    }
+}
+
+fn field(cell: &Cell) -> String {
+    match cell {
+        Cell::Text(text) => inert(text),
+        _ => cell.number().map(|(value, _)| value.to_string()).unwrap_or_default(),
+    }
+}
+
+/// A spreadsheet runs a field that starts like a formula, unless an apostrophe comes first.
+fn inert(text: &str) -> String {
+    let text = printable(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}

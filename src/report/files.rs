@@ -1,0 +1,128 @@
+//! The folder that `--out` fills: written whole or not at all, and never over an input.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::chart::{Frame, Palette};
+use super::{Document, write_json};
+
+type Contents<'a> = Box<dyn FnOnce(&mut BufWriter<File>) -> io::Result<()> + 'a>;
+
+/// Files that are yet to be written.
+#[derive(Default)]
+pub struct Files<'a> {
+    files: Vec<(String, Contents<'a>)>,
+    names: HashSet<String>,
+}
+
+/// Why the files were not written.
+#[derive(Debug, thiserror::Error)]
+pub enum WriteError {
+    /// A file would replace one that the run read.
+    #[error("writing {} would overwrite an input\n  try: another folder or name", .0.display())]
+    WouldOverwrite(PathBuf),
+    /// The system refused.
+    #[error("cannot write {}: {cause}", path.display())]
+    Io {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+impl<'a> Files<'a> {
+    /// Adds a file that holds these bytes.
+    pub fn bytes(self, name: &str, bytes: impl AsRef<[u8]> + 'a) -> Self {
+        self.add(name.into(), move |out| out.write_all(bytes.as_ref()))
+    }
+
+    /// Adds a JSON document.
+    pub fn json(self, name: &str, body: &'a impl Serialize) -> Self {
+        self.add(name.into(), |out| write_json(out, body))
+    }
+
+    /// Adds a document's page under this name, each table as CSV and each chart as SVG.
+    pub fn document(mut self, page: &str, document: &'a Document) -> Self {
+        self = self.add(page.into(), |out| out.write_all(document.to_html().as_bytes()));
+        for table in document.tables() {
+            let name = self.free_name(&table.name, "csv");
+            self = self.add(name, |out| table.write_csv(out));
+        }
+        let palette = Palette::new(document.charts());
+        for chart in document.charts() {
+            let name = self.free_name(chart.name(), "svg");
+            self = self.bytes(&name, chart.to_svg(Frame::File, &palette));
+        }
+        self
+    }
+
+    fn add(
+        mut self,
+        name: String,
+        contents: impl FnOnce(&mut BufWriter<File>) -> io::Result<()> + 'a,
+    ) -> Self {
+        self.names.insert(name.clone());
+        self.files.push((name, Box::new(contents)));
+        self
+    }
+
+    /// A name that is safe on any system and not yet taken, from text that may be the user's.
+    fn free_name(&self, text: &str, extension: &str) -> String {
+        let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty());
+        let mut stem = { words }.join("-").to_lowercase();
+        stem.truncate(80);
+        let mut name = format!("{stem}.{extension}");
+        let mut copy = 1;
+        while self.names.contains(&name) {
+            copy += 1;
+            name = format!("{stem}-{copy}.{extension}");
+        }
+        name
+    }
+
+    /// Writes every file into a folder, which is made if need be, and returns how many there were.
+    /// None is moved into place until all are complete.
+    pub fn write(self, folder: &Path, inputs: &[PathBuf]) -> Result<usize, WriteError> {
+        let at = |path: &Path| {
+            let path = path.to_owned();
+            move |cause| WriteError::Io { path, cause }
+        };
+        fs::create_dir_all(folder).map_err(at(folder))?;
+        let inputs: HashSet<_> =
+            inputs.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        for (name, _) in &self.files {
+            let path = folder.join(name);
+            if path.canonicalize().is_ok_and(|path| inputs.contains(&path)) {
+                return Err(WriteError::WouldOverwrite(path));
+            }
+            if path.is_dir() {
+                return Err(at(&path)(io::ErrorKind::IsADirectory.into()));
+            }
+        }
+
+        let staging = tempfile::Builder::new().prefix(".fleetmix").tempdir_in(folder);
+        let staging = staging.map_err(at(folder))?;
+        let mut staged = Vec::new();
+        for (name, contents) in self.files {
+            fill(&staging.path().join(&name), contents).map_err(at(&folder.join(&name)))?;
+            staged.push(name);
+        }
+        for name in &staged {
+            let path = folder.join(name);
+            fs::rename(staging.path().join(name), &path).map_err(at(&path))?;
+        }
+        Ok(staged.len())
+    }
+}
+
+fn fill(path: &Path, contents: Contents) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, File::create(path)?);
+    contents(&mut out)?;
+    out.into_inner()?.sync_data()
+}

@@ -1,0 +1,85 @@
+//! A document as one web page, with no script and nothing to fetch.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::chart::{Frame, Palette};
+use super::document::{Block, printable, printable_lines};
+use super::{Cell, Document, Table};
+
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
+
+impl Document {
+    /// The document as a page that needs no network, prints well and reads on a phone.
+    pub fn to_html(&self) -> String {
+        let palette = Palette::new(self.charts());
+        let page = html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    meta http-equiv="Content-Security-Policy" content=(POLICY);
+                    link rel="icon" href="data:,";
+                    title { (printable(&self.title)) }
+                    style { (PreEscaped(include_str!("page.css"))) }
+                }
+                body {
+                    header {
+                        h1 { (printable(&self.title)) }
+                        @if let Some(subtitle) = &self.subtitle { p { (printable(subtitle)) } }
+                    }
+                    main {
+                        @for section in &self.sections {
+                            section {
+                                @if !section.heading.is_empty() { h2 { (printable(&section.heading)) } }
+                                @for each in &section.blocks { (block(each, &palette)) }
+                            }
+                        }
+                    }
+                    footer { "fleetmix " (env!("CARGO_PKG_VERSION")) }
+                }
+            }
+        };
+        page.into_string()
+    }
+}
+
+fn block(block: &Block, palette: &Palette) -> Markup {
+    html! {
+        @match block {
+            Block::Subheading(text) => h3 { (printable(text)) },
+            Block::Sentence(text) => p { (printable(text)) },
+            Block::Warning(text) => p.warning { (printable(text)) },
+            Block::Bullets(items) => ul { @for item in items { li { (printable(item)) } } },
+            Block::Facts(facts) => dl.facts {
+                @for (label, value) in facts { dt { (printable(label)) } dd { (value) } }
+            },
+            Block::Code(text) => pre { (printable_lines(text)) },
+            Block::Table(each) => @if !each.shown_rows().is_empty() { (table(each)) },
+            // Scaling one drawing down to a phone would leave its labels too small to read.
+            Block::Chart(chart) => figure {
+                figcaption { (printable(chart.title())) }
+                div.wide { (PreEscaped(chart.to_svg(Frame::Page, palette))) }
+                div.narrow { (PreEscaped(chart.to_svg(Frame::Phone, palette))) }
+            },
+        }
+    }
+}
+
+fn table(table: &Table) -> Markup {
+    let columns = table.shown_columns();
+    let numeric: Vec<_> = (0..table.columns.len()).map(|at| table.is_numeric(at)).collect();
+    html! {
+        div.table {
+            table {
+                thead { tr { @for &at in &columns {
+                    th.figure[numeric[at]] { (printable(&table.columns[at])) }
+                } } }
+                tbody { @for row in table.shown_rows() { tr { @for &at in &columns {
+                    td.figure[numeric[at]].words[matches!(row[at], Cell::Text(_))] { (row[at]) }
+                } } } }
+            }
+        }
+        @if let Some(note) = table.overflow() { p.note { (note) } }
+    }
+}
