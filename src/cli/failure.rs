@@ -4,6 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use super::note;
+use crate::input;
 use crate::report::WriteError;
 
 /// Each message names the cause and then, on indented lines, the way out.
@@ -49,5 +50,17 @@ impl From<WriteError> for Failure {
             WriteError::WouldOverwrite(_) => Self::Input(error.to_string()),
             WriteError::Io { .. } => Self::Other(error.to_string()),
         }
+    }
+}
+
+impl From<input::Error> for Failure {
+    fn from(error: input::Error) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<input::Problem> for Failure {
+    fn from(problem: input::Problem) -> Self {
+        Self::Input(problem.to_string())
     }
 }

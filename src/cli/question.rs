@@ -10,7 +10,7 @@ use super::progress::{Spinner, catch_interrupts};
 use crate::optimize::{self, Options, Solved};
 use crate::scenario::Scenario;
 use crate::serving::Menu;
-use crate::units::Share;
+use crate::units::{Seconds, Share};
 
 /// A scenario, and how hard to search.
 #[derive(clap::Args)]
@@ -24,10 +24,10 @@ pub(super) struct Question {
     pub(super) set: Vec<String>,
     /// Stop once the plan is proven this close to the optimum
     #[arg(long, value_name = "SHARE", default_value = "0.5%")]
-    gap: String,
+    gap: Share,
     /// Stop after this long, with the best plan found
     #[arg(long, value_name = "TIME", default_value = "60s")]
-    time_limit: String,
+    time_limit: Seconds,
 }
 
 impl Question {

@@ -5,7 +5,7 @@ use std::fmt;
 use super::document::printable;
 use crate::units::{
     Bytes, BytesPerSecond, FlopPerSecond, Hours, Month, Rate, Seconds, Share, Tokens,
-    TokensPerSecond, Usd, UsdPerNodeHour, Watts,
+    TokensPerSecond, Usd, UsdPerNodeHour, Watts, compact, grouped, significant,
 };
 
 /// One value of a table. Text, counts, quantities and `Option`s of them all convert to it.
@@ -66,40 +66,35 @@ impl Unit {
 
     /// A figure as people read it.
     pub(super) fn show(self, value: f64) -> String {
-        format!("{value:.2}")
+        match self {
+            Self::Count => grouped(value, 0),
+            Self::Plain => significant(value, 3),
+            // Whole dollars, so that a column of amounts lines up.
+            Self::Usd if value.abs() >= 10.0 => {
+                format!("{}${}", if value < 0.0 { "-" } else { "" }, grouped(value.abs(), 0))
+            }
+            Self::Usd | Self::Price => Usd(value).to_string(),
+            Self::Share => Share(value).to_string(),
+            Self::Rate => Rate(value).to_string(),
+            Self::TokensPerSecond => TokensPerSecond(value).to_string(),
+            Self::Seconds => Seconds(value).to_string(),
+            Self::Bytes => Bytes(value).to_string(),
+            Self::BytesPerSecond => BytesPerSecond(value).to_string(),
+            Self::FlopPerSecond => FlopPerSecond(value).to_string(),
+            Self::Watts => Watts(value).to_string(),
+        }
     }
 
     /// A round figure on an axis, as short as it can be.
     pub(super) fn tick(self, value: f64) -> String {
-        const WORDS: [&str; 5] = ["", "k", "M", "B", "T"];
-        const METRIC: [&str; 7] = [" ", " k", " M", " G", " T", " P", " E"];
-        let sign = if value < 0.0 { "-" } else { "" };
-        let size = value.abs();
-        let figure = match self {
-            Self::Usd | Self::Price if size < 100.0 && size.fract() > 1e-9 && size >= 0.1 => {
-                format!("${size:.2}")
+        match self {
+            Self::Usd | Self::Price if value.abs() >= 1e3 || value.fract() == 0.0 => {
+                format!("{}${}", if value < 0.0 { "-" } else { "" }, compact(value.abs()))
             }
-            Self::Usd | Self::Price => format!("${}", abbreviate(size, &WORDS)),
-            Self::Share => format!("{}%", abbreviate(size * 100.0, &[""])),
-            Self::Seconds if size > 0.0 && size < 1.0 => abbreviate(size * 1e3, &[" ms"]),
-            Self::Seconds => abbreviate(size, &[" s"]),
-            Self::Bytes => abbreviate(size, &METRIC) + "B",
-            Self::BytesPerSecond => abbreviate(size, &METRIC) + "B/s",
-            Self::FlopPerSecond => abbreviate(size, &METRIC) + "FLOP/s",
-            Self::Watts => abbreviate(size, &METRIC) + "W",
-            Self::Count | Self::Plain | Self::Rate | Self::TokensPerSecond => {
-                abbreviate(size, &WORDS)
-            }
-        };
-        format!("{sign}{figure}")
+            Self::Count | Self::Plain | Self::Rate | Self::TokensPerSecond => compact(value),
+            _ => self.show(value),
+        }
     }
-}
-
-/// The figure with the suffix for its power of a thousand, and no trailing zeros.
-fn abbreviate(size: f64, suffixes: &[&str]) -> String {
-    let power = (((size.log10() + 1e-9) / 3.0) as usize).min(suffixes.len() - 1);
-    let digits = format!("{:.6}", size / 1e3f64.powi(power as i32));
-    format!("{}{}", digits.trim_end_matches('0').trim_end_matches('.'), suffixes[power])
 }
 
 impl Cell {
