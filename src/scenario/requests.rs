@@ -45,6 +45,11 @@ pub struct Size {
 }
 
 impl Size {
+    /// The prompt and the reply together.
+    pub fn context(self) -> Tokens {
+        Tokens(f64::from(self.input) + f64::from(self.output))
+    }
+
     /// The same request with this share of its prompt in the prefix cache.
     pub(crate) fn with_hit_rate(self, hit_rate: Share) -> Self {
         let cached = (f64::from(self.input) * hit_rate.0).round() as u32;
@@ -73,8 +78,10 @@ impl Default for Spread {
 }
 
 impl Sizes {
+    /// The longest prompt or reply that a scenario may give.
+    pub const LONGEST: Tokens = Tokens(1e7);
     /// The requests in a sample: enough for a 99.9th percentile.
-    pub(crate) const SAMPLE: usize = 4096;
+    const SAMPLE: usize = 4096;
 
     /// Lengths that are log-normal around these means. Prompt and reply together stay within
     /// `max_context`, which must hold the two means.
@@ -84,12 +91,14 @@ impl Sizes {
         spread: Spread,
         max_context: Option<Tokens>,
     ) -> Self {
+        let count = if spread == Spread::NONE { 1 } else { Self::SAMPLE };
         let room = max_context.map_or(f64::INFINITY, |limit| limit / (input + output)).max(1.0);
         let mut random = ChaCha8Rng::seed_from_u64(0);
         let inputs = log_normal(input, spread.input, room, &mut random);
         let outputs = log_normal(output, spread.output, room, &mut random);
         let sample = inputs
             .zip(outputs)
+            .take(count)
             .map(|(input, output)| Size { input: input.max(1), output, cached: 0 })
             .collect();
         Self { input, output, sample, prompts: None }
@@ -103,7 +112,7 @@ impl Sizes {
 
     /// The longest prompt and reply together.
     pub fn longest(&self) -> Tokens {
-        Tokens(self.sample.iter().map(|size| size.input + size.output).max().unwrap_or(0).into())
+        self.sample.iter().map(|size| size.context()).fold(Tokens(0.0), Tokens::max)
     }
 }
 
@@ -117,20 +126,21 @@ fn log_normal(
     // Beyond three deviations, one freak draw would decide how much memory a replica needs.
     const WIDEST: f64 = 3.0;
     let sigma = spread.mul_add(spread, 1.0).ln().sqrt();
+    let count = if spread > 0.0 { Sizes::SAMPLE } else { 1 };
     let mut lengths: Vec<f64> = Distribution::<f64>::sample_iter(StandardNormal, random)
-        .take(Sizes::SAMPLE)
+        .take(count)
         .map(|z| (sigma * z.clamp(-WIDEST, WIDEST)).exp())
         .collect();
     let cap = (mean.0 * room).floor().max(mean.0);
     for _ in 0..64 {
-        let scale = mean.0 * Sizes::SAMPLE as f64 / lengths.iter().sum::<f64>().max(1e-9);
+        let scale = mean.0 * count as f64 / lengths.iter().sum::<f64>().max(1e-9);
         lengths.iter_mut().for_each(|length| *length = (*length * scale).min(cap));
         if (scale - 1.0).abs() < 1e-5 {
             break;
         }
     }
     let least = if mean.0 > 0.0 { 1.0 } else { 0.0 };
-    lengths.into_iter().map(move |length| length.round().max(least) as u32)
+    lengths.into_iter().map(move |length| length.round().max(least) as u32).cycle()
 }
 
 /// How unevenly requests arrive.
@@ -150,13 +160,14 @@ pub enum Burst {
 impl Burst {
     /// Poisson arrivals at a constant rate.
     pub const NONE: Self = Self::Random { peak: 1.0, gap_spread: 1.0 };
+    /// In Alibaba's ServeGen data, the median hour's busiest ten minutes run at 1.12 times its mean
+    /// for a general model and 1.18 times for DeepSeek-R1.
+    pub const USUAL_PEAK: f64 = 1.15;
 }
 
 impl Default for Burst {
-    /// In Alibaba's ServeGen data, the median hour's busiest ten minutes run at 1.12 times its mean
-    /// for a general model and 1.18 times for DeepSeek-R1.
     fn default() -> Self {
-        Self::Random { peak: 1.15, gap_spread: 1.0 }
+        Self::Random { peak: Self::USUAL_PEAK, gap_spread: 1.0 }
     }
 }
 
@@ -248,8 +259,6 @@ pub struct Speculation {
     pub draft_tokens: u32,
     /// The chance that a proposed token is kept, given that those before it were.
     pub acceptance: Share,
-    /// The time to draft one token, as a share of a plain decode step.
-    pub draft_cost: Share,
 }
 
 impl Speculation {

@@ -1,1 +1,0 @@
-//! A workload's requests, bursts and serving techniques.
