@@ -1,5 +1,6 @@
 //! The answer, what it costs, and the check that judges any plan with no solver.
 
+mod accounts;
 mod check;
 mod contracts;
 mod fleet;
@@ -7,6 +8,7 @@ mod pricing;
 mod shares;
 mod total;
 
+pub use accounts::*;
 pub use check::{Requirement, Violation, check};
 pub(crate) use contracts::*;
 pub use fleet::*;

@@ -1,7 +1,7 @@
 //! What one node costs: by the hour, or under a contract.
 
 use crate::scenario::{Existing, OfferId, Payment, Scenario};
-use crate::units::{HOURS_PER_MONTH, Month, PerYear, Usd, UsdPerNodeHour};
+use crate::units::{HOURS_PER_MONTH, Month, Usd, UsdPerNodeHour};
 
 /// A scenario's prices, as they move over the months and the outlooks.
 #[derive(Debug, Clone, Copy)]
@@ -32,7 +32,7 @@ impl<'a> Pricing<'a> {
 
     /// What a dollar paid at the start of a month is worth today.
     pub fn discount(self, month: Month) -> f64 {
-        compounded(self.scenario.horizon.discount_rate, month).recip()
+        self.scenario.horizon.discount_rate.factor(month).recip()
     }
 
     /// The factor on an offer's listed rental prices in a month. Other costs do not move.
@@ -98,7 +98,7 @@ impl<'a> Pricing<'a> {
     fn listed_factor(self, offer: OfferId, month: Month) -> f64 {
         match &self.scenario.offers[offer].price_path {
             Some(path) => path[month.index()],
-            None => compounded(self.scenario.horizon.price_change, month),
+            None => self.scenario.horizon.price_change.factor(month),
         }
     }
 
@@ -126,21 +126,21 @@ impl<'a> Pricing<'a> {
         let end = Month(start.0 + months);
         let discounts_from = |first: u32| (first..end.0).map(|m| self.discount(Month(m))).sum();
         let monthly = hourly * HOURS_PER_MONTH;
-        let even = monthly + (upfront - resale) / f64::from(months.max(1));
         let paid = upfront * self.discount(start) + monthly * discounts_from(start.0)
             - resale * self.discount(end);
-        let tail = even * horizon.tail_value.0 * discounts_from(horizon.months + 1);
+        let cost = ContractCost { charged: paid, upfront, monthly, resale, amortised: hourly };
+        let even = cost.even_monthly(months);
         ContractCost {
-            charged: paid - tail,
-            upfront,
-            monthly,
-            resale,
+            charged: paid - even * horizon.tail_value.0 * discounts_from(horizon.months + 1),
             amortised: UsdPerNodeHour(even.0 / HOURS_PER_MONTH.0),
+            ..cost
         }
     }
 }
 
-/// The factor that a yearly change has built up by the start of a month.
-fn compounded(change: PerYear, month: Month) -> f64 {
-    (1.0 + change.0).powf(month.index() as f64 / 12.0)
+impl ContractCost {
+    /// The cash still to be paid, less resale, spread evenly over a term.
+    pub(crate) fn even_monthly(&self, months: u32) -> Usd {
+        self.monthly + (self.upfront - self.resale) / f64::from(months.max(1))
+    }
 }

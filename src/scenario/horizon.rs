@@ -1,5 +1,6 @@
 //! The months planned, and the futures that they may bring.
 
+use super::Scenario;
 use crate::units::{Month, PerYear, Share};
 
 /// The months planned, and how money is valued over them.
@@ -36,6 +37,15 @@ pub struct Outlook {
     /// The factor in each month on rentals, and on contracts that start then after month 1.
     /// A contract that starts in month 1 is signed at today's price in every outlook.
     pub price: Vec<f64>,
+}
+
+impl Scenario {
+    /// The place of the outlook with the highest probability; the first, among equals.
+    pub fn likeliest_outlook(&self) -> usize {
+        let probability = |&outlook: &usize| self.outlooks[outlook].probability.0;
+        let last_first = (0..self.outlooks.len()).rev();
+        last_first.max_by(|a, b| probability(a).total_cmp(&probability(b))).unwrap_or(0)
+    }
 }
 
 /// The plan minimises (1 − aversion) × the expected cost + aversion × the mean of the worst tail.

@@ -1,0 +1,216 @@
+//! The hours held and used, summed by month and offer: one pass over the plan for all the figures.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+
+use crate::plan::{Period, Placement, Plan, Rates, amounts_by_offer, contracts, months_of, rates};
+use crate::scenario::{JobId, OfferId, Scenario, ShareBasis, WorkloadId};
+use crate::serving::Menu;
+use crate::units::{Hours, Month, Usd, UsdPerNodeHour, Watts};
+
+pub(super) struct Usage {
+    /// By outlook, then month.
+    pub months: Vec<MonthUsage>,
+}
+
+/// One month of one outlook.
+pub(super) struct MonthUsage {
+    pub outlook: usize,
+    pub month: Month,
+    pub probability: f64,
+    /// For each offer.
+    pub offers: Vec<OfferUsage>,
+    pub peak_power: Watts,
+    pub peak_gpus: u64,
+}
+
+/// One offer in one month of one outlook. Hours are node-hours.
+pub(super) struct OfferUsage {
+    pub offer: OfferId,
+    pub gpus_per_node: f64,
+    pub rates: Rates,
+    /// What its node costs on demand, or else as many of the same chip from the cheapest offer.
+    pub list_price: Option<UsdPerNodeHour>,
+    pub reserved: Hours,
+    /// The reserved hours in which the node runs a replica or a job.
+    pub reserved_used: Hours,
+    pub on_demand: Hours,
+    pub spot: Hours,
+    /// The work served, in GPU-hours of the best deployment.
+    pub work: f64,
+    /// Who occupies its GPUs, off spot and then on spot.
+    pub tenants: [BTreeMap<Tenant, Occupancy>; 2],
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Tenant {
+    Workload(WorkloadId),
+    Job(JobId),
+}
+
+/// GPU-hours, and the parts of them that are known to go to prompts and to replies.
+#[derive(Debug, Clone, Copy, Default, derive_more::AddAssign, derive_more::Add)]
+pub(super) struct Occupancy {
+    pub all: f64,
+    pub prefill: f64,
+    pub decode: f64,
+}
+
+impl Occupancy {
+    pub fn scaled(self, by: f64) -> Self {
+        Self { all: self.all * by, prefill: self.prefill * by, decode: self.decode * by }
+    }
+}
+
+impl Usage {
+    pub fn of(scenario: &Scenario, menu: &Menu, plan: &Plan) -> Self {
+        let contracts: Vec<_> = (0..scenario.outlooks.len())
+            .map(|outlook| contracts(scenario, &plan.commitments, outlook))
+            .collect();
+        let months: Vec<_> = months_of(plan).collect();
+        let months = months.into_par_iter().map(|(outlook, month, periods)| {
+            let rates = rates(scenario, &contracts[outlook], outlook, month);
+            let mut usage = MonthUsage {
+                outlook,
+                month,
+                probability: scenario.outlooks[outlook].probability.0,
+                offers: (0..rates.len()).map(|id| OfferUsage::new(scenario, &rates, id)).collect(),
+                peak_power: Watts(0.0),
+                peak_gpus: 0,
+            };
+            periods.iter().for_each(|period| usage.add(scenario, menu, &rates, period));
+            usage
+        });
+        Self { months: months.collect() }
+    }
+
+    /// Every offer in every month of every outlook.
+    pub fn rows(&self) -> impl Iterator<Item = (&MonthUsage, &OfferUsage)> {
+        self.months.iter().flat_map(|month| month.offers.iter().map(move |row| (month, row)))
+    }
+
+    /// A figure summed over offers and months, and averaged over outlooks.
+    pub fn mean(&self, figure: impl Fn(&OfferUsage) -> f64) -> f64 {
+        self.rows().fold(0.0, |sum, (month, row)| sum + month.probability * figure(row))
+    }
+
+    pub fn on_demand_equivalent(&self) -> Option<Usd> {
+        let used = self.rows().map(|(month, row)| {
+            (row.list_price, (row.reserved_used + row.on_demand + row.spot) * month.probability)
+        });
+        used.filter(|(_, hours)| hours.0 > 0.0).map(|(price, hours)| Some(price? * hours)).sum()
+    }
+}
+
+impl MonthUsage {
+    fn add(&mut self, scenario: &Scenario, menu: &Menu, rates: &[Rates], period: &Period) {
+        let hours = scenario.period_hours();
+        let mut gpus_off_spot = vec![0.0; self.offers.len()];
+        let replicas = period.placements.iter().map(|each| {
+            (each.offer, each.spot, Tenant::Workload(each.workload), occupancy(menu, each))
+        });
+        let jobs = period.jobs.iter().map(|run| {
+            let all = f64::from(run.nodes) * f64::from(scenario.offers[run.offer].gpus_per_node);
+            (run.offer, run.spot, Tenant::Job(run.job), Occupancy { all, ..Occupancy::default() })
+        });
+        for (offer, spot, tenant, gpus) in replicas.chain(jobs) {
+            *self.offers[offer].tenants[usize::from(spot)].entry(tenant).or_default() +=
+                gpus.scaled(hours.0);
+            if !spot {
+                gpus_off_spot[offer] += gpus.all;
+            }
+        }
+        let work = amounts_by_offer(scenario, menu, rates, period, ShareBasis::Work);
+        let (mut power, mut gpus) = (Watts(0.0), 0);
+        for held in &period.nodes {
+            let (offer, row) = (&scenario.offers[held.offer], &mut self.offers[held.offer]);
+            let reserved = f64::from(held.reserved);
+            // A node is rented only when the reserved ones are full, however loosely they pack.
+            let in_use = (gpus_off_spot[held.offer] / row.gpus_per_node - 1e-9).ceil().max(0.0);
+            let used = if held.on_demand > 0 && in_use > 0.0 { reserved } else { in_use };
+            row.reserved += hours * reserved;
+            row.reserved_used += hours * used.min(reserved);
+            row.on_demand += hours * f64::from(held.on_demand);
+            row.spot += hours * f64::from(held.spot);
+            row.work += hours.0 * work[held.offer];
+            let nodes = u64::from(held.reserved + held.on_demand + held.spot);
+            power += offer.node_power * nodes as f64;
+            gpus += nodes * u64::from(offer.gpus_per_node);
+        }
+        self.peak_power = self.peak_power.max(power);
+        self.peak_gpus = self.peak_gpus.max(gpus);
+    }
+}
+
+/// The GPUs that a placement occupies, split as its load's time is.
+fn occupancy(menu: &Menu, placement: &Placement) -> Occupancy {
+    let deployment = &menu.workloads[placement.workload].deployments[placement.deployment];
+    let mut time = Occupancy::default();
+    for (class, (&load, capacity)) in placement.load.iter().zip(&deployment.capacity).enumerate() {
+        if let (Some(capacity), Some(prefill)) = (*capacity, prefill_share(deployment, class)) {
+            time += Occupancy { all: 1.0, prefill: prefill.0, decode: 1.0 - prefill.0 }
+                .scaled(load / capacity);
+        }
+    }
+    let all = deployment.footprint.gpus() * f64::from(placement.replicas);
+    if time.all > 0.0 { time.scaled(all / time.all) } else { Occupancy { all, ..time } }
+}
+
+impl OfferUsage {
+    fn new(scenario: &Scenario, rates: &[Rates], id: OfferId) -> Self {
+        let offer = &scenario.offers[id];
+        let same_chip = || {
+            let others = scenario.offers.iter().zip(rates);
+            others
+                .filter(|(other, _)| other.accelerator.name == offer.accelerator.name)
+                .filter_map(|(other, rates)| {
+                    Some(rates.on_demand? / f64::from(other.gpus_per_node))
+                })
+                .reduce(UsdPerNodeHour::min)
+                .map(|a_gpu| a_gpu * f64::from(offer.gpus_per_node))
+        };
+        Self {
+            offer: id,
+            gpus_per_node: offer.gpus_per_node.into(),
+            rates: rates[id],
+            list_price: rates[id].on_demand.or_else(same_chip),
+            reserved: Hours(0.0),
+            reserved_used: Hours(0.0),
+            on_demand: Hours(0.0),
+            spot: Hours(0.0),
+            work: 0.0,
+            tenants: Default::default(),
+        }
+    }
+
+    pub fn reserved_cost(&self) -> Usd {
+        self.rates.amortised * self.reserved
+    }
+
+    pub fn on_demand_cost(&self) -> Usd {
+        self.rates.on_demand.unwrap_or_default() * self.on_demand
+    }
+
+    pub fn spot_cost(&self) -> Usd {
+        self.rates.spot.unwrap_or_default() * self.spot
+    }
+
+    pub fn held_gpu_hours(&self) -> Hours {
+        (self.reserved + self.on_demand + self.spot) * self.gpus_per_node
+    }
+
+    pub fn used_gpu_hours(&self) -> Hours {
+        Hours(self.tenants.iter().flat_map(BTreeMap::values).map(|each| each.all).sum())
+    }
+}
+
+fn prefill_share(
+    deployment: &crate::serving::Deployment,
+    _class: usize,
+) -> Option<crate::units::Share> {
+    match deployment.role {
+        crate::serving::Role::Whole => None,
+        role => Some(crate::units::Share(f64::from(role == crate::serving::Role::Prefill))),
+    }
+}
