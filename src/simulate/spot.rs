@@ -1,1 +1,0 @@
-//! Replays the loss of spot nodes.
