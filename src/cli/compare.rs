@@ -1,11 +1,14 @@
 //! `fleetmix compare`.
 
 use super::{Failure, Output, Question};
+use crate::analysis::compare::compare;
+use crate::report;
 
 const EXAMPLES: &str = "Examples:
-  fleetmix compare chat.yaml";
+  fleetmix compare chat.yaml
+  fleetmix compare chat.yaml --set horizon.months=36 --out review";
 
-/// Set the plan beside on-demand only, reserving the peak, spot and one vendor
+/// Set the plan beside on-demand only, reserving the peak, spot, one vendor and your own fleet
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
@@ -15,6 +18,11 @@ pub(super) struct Args {
     output: Output,
 }
 
-pub(super) fn run(_args: Args) -> Result<(), Failure> {
-    Err(Failure::Other("not built yet".into()))
+pub(super) fn run(args: Args) -> Result<(), Failure> {
+    let session = args.question.open()?;
+    let (scenario, menu) = (&session.scenario, &session.menu);
+    let comparison = session.search("comparing", |options| compare(scenario, menu, options))?;
+    let json = report::compare::Json::new(scenario, &comparison);
+    let document = report::compare::document(scenario, &comparison);
+    args.output.emit("compare", &json, &document, &session.inputs)
 }

@@ -1,1 +1,0 @@
-//! The optimum beside other strategies.

@@ -1,0 +1,148 @@
+//! The ways to buy that the optimum is set beside, each as a changed scenario.
+
+use std::fmt;
+
+use itertools::Itertools;
+
+use super::Budget;
+use crate::optimize::{Error, Solved};
+use crate::plan;
+use crate::scenario::{Constraints, Domain, Offer, Scenario};
+use crate::serving::Menu;
+use crate::units::{Month, Share};
+
+/// A restriction on how to buy. It keeps existing contracts, and every rule that it does not name.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Strategy {
+    /// No restriction.
+    Optimal,
+    /// No new contract and no spot.
+    OnDemand,
+    /// No rentals, so contracts cover every period.
+    ReservedPeak,
+    /// No spot.
+    ReservedBase,
+    /// No new contract, and `max_spot_share` lifted to 100%.
+    SpotFirst,
+    /// The scenario's `own_fleet` and no other new contract, with the cheapest rentals on top.
+    OwnFleet,
+    /// Only this vendor's chips, with the vendor rules set aside.
+    Vendor(String),
+    /// Only this chip, with the vendor rules set aside.
+    Chip(String),
+    /// This `max_spot_share` in place of the scenario's.
+    SpotShare(Share),
+}
+
+impl fmt::Display for Strategy {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Optimal => out.pad("optimal"),
+            Self::OnDemand => out.pad("on-demand"),
+            Self::ReservedPeak => out.pad("reserved-peak"),
+            Self::ReservedBase => out.pad("reserved-base"),
+            Self::SpotFirst => out.pad("spot-first"),
+            Self::OwnFleet => out.pad("own-fleet"),
+            Self::Vendor(name) | Self::Chip(name) => write!(out, "{name}-only"),
+            Self::SpotShare(share) => write!(out, "spot up to {share}"),
+        }
+    }
+}
+
+impl Strategy {
+    /// Those that `compare` lists after the optimum. One vendor or chip needs another to differ from.
+    pub(super) fn rivals(scenario: &Scenario) -> Vec<Self> {
+        let several = |name: fn(&Offer) -> &String| {
+            let offers = scenario.offers.iter().enumerate();
+            let open = offers.filter(|&(id, offer)| scenario.constraints.allows(id, offer));
+            let names = open.map(|(_, offer)| name(offer).clone()).sorted().dedup().collect_vec();
+            if names.len() > 1 { names } else { Vec::new() }
+        };
+        let mut rivals =
+            vec![Self::OnDemand, Self::ReservedPeak, Self::ReservedBase, Self::SpotFirst];
+        rivals.extend(scenario.own_fleet.as_ref().map(|_| Self::OwnFleet));
+        rivals.extend(several(|offer| &offer.accelerator.vendor).into_iter().map(Self::Vendor));
+        rivals.extend(several(|offer| &offer.accelerator.name).into_iter().map(Self::Chip));
+        rivals
+    }
+
+    /// The scenario under this strategy. Offers and terms keep their places, and what is still on
+    /// sale keeps its price, so a plan for one can be tried in the other.
+    pub fn restrict(&self, scenario: &Scenario) -> Scenario {
+        let mut changed = scenario.clone();
+        let (offers, constraints) = (&mut changed.offers, &mut changed.constraints);
+        for (id, offer) in offers.iter_mut().enumerate() {
+            if matches!(self, Self::OnDemand | Self::SpotFirst) {
+                offer.terms.iter_mut().for_each(|term| term.valid_until = Some(Month(0)));
+            }
+            if matches!(self, Self::OnDemand | Self::ReservedPeak | Self::ReservedBase) {
+                offer.spot = None;
+            }
+            match self {
+                Self::ReservedPeak => offer.on_demand = None,
+                Self::Vendor(name) if *name != offer.accelerator.vendor => {
+                    constraints.exclude.push(id)
+                }
+                Self::Chip(name) if *name != offer.accelerator.name => constraints.exclude.push(id),
+                _ => {}
+            }
+        }
+        match self {
+            Self::SpotFirst => constraints.max_spot_share = Share(1.0),
+            Self::SpotShare(share) => constraints.max_spot_share = *share,
+            Self::Vendor(_) | Self::Chip(_) => set_aside_vendor_rules(constraints),
+            _ => {}
+        }
+        changed
+    }
+
+    /// The cheapest plan under this strategy, given the scenario's own optimum.
+    pub(crate) fn solve(
+        &self,
+        scenario: &Scenario,
+        menu: &Menu,
+        optimum: &Solved,
+        budget: &Budget,
+    ) -> Result<Solved, Error> {
+        if let (Self::OwnFleet, Some(fleet)) = (self, &scenario.own_fleet) {
+            let price = |scenario| budget.solve(scenario, menu, Vec::new(), Some(fleet.clone()));
+            let lenient = without_policies(scenario);
+            return match price(scenario) {
+                Err(Error::Infeasible) => price(&lenient),
+                result => result,
+            };
+        }
+        let changed = self.restrict(scenario);
+        if plan::check(&changed, menu, &optimum.plan).is_err() {
+            budget.solve(&changed, menu, Vec::new(), None)
+        } else if self.only_restricts(scenario) {
+            Ok(optimum.clone())
+        } else {
+            budget.solve(&changed, menu, vec![optimum.plan.clone()], None)
+        }
+    }
+
+    /// Whether it lifts no rule, so that the scenario's lower bound holds for it too.
+    pub(super) fn only_restricts(&self, scenario: &Scenario) -> bool {
+        let (before, after) = (&scenario.constraints, self.restrict(scenario).constraints);
+        let has_spot = scenario.offers.iter().any(|offer| offer.spot.is_some());
+        *self != Self::OwnFleet
+            && (after.max_spot_share <= before.max_spot_share || !has_spot)
+            && (after.max_vendor_share, after.min_vendors, &after.survive)
+                == (before.max_vendor_share, before.min_vendors, &before.survive)
+    }
+}
+
+fn set_aside_vendor_rules(constraints: &mut Constraints) {
+    constraints.max_vendor_share = None;
+    constraints.min_vendors = None;
+    constraints.survive.retain(|rule| rule.loss_of != Domain::Vendor);
+}
+
+/// A fleet that breaks the user's policies can still be priced. Supply and porting are facts, and stay.
+fn without_policies(scenario: &Scenario) -> Scenario {
+    let Constraints { max_spot_share, porting_cost, quotas, .. } = scenario.constraints.clone();
+    let constraints =
+        Constraints { max_spot_share, porting_cost, quotas, ..Constraints::default() };
+    Scenario { constraints, ..scenario.clone() }
+}

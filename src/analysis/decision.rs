@@ -1,1 +1,0 @@
-//! A plan with the figures that a decision needs.

@@ -1,0 +1,156 @@
+//! A plan, with every figure needed to sign it.
+
+mod alternatives;
+mod close_calls;
+mod difference;
+
+pub use alternatives::{Alternatives, GoingConcern, OnDemandOnly};
+pub use close_calls::CloseCall;
+pub use difference::Difference;
+use serde::Serialize;
+
+use crate::optimize::{self, Options, Solved};
+use crate::plan::{self, Accounts, Period, Plan};
+use crate::scenario::{OfferId, Scenario};
+use crate::serving::Menu;
+use crate::simulate::spot::{self, SpotRisk};
+use crate::units::{Month, Share, Usd};
+
+/// A plan and what can be read off it without solving again. [`Alternatives`] has the rest.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Decision {
+    /// The plan and its proof.
+    #[serde(skip)]
+    pub solved: Solved,
+    /// The ledger, orders, unit costs, shares and exposure.
+    #[serde(flatten)]
+    pub accounts: Accounts,
+    /// The fleet at its largest, in the likeliest outlook.
+    pub peak: Snapshot,
+    /// The fleet at its smallest in that same month.
+    pub trough: Snapshot,
+    /// The present cost in each outlook.
+    pub outlooks: Vec<OutlookCost>,
+    /// Their mean. It is the total unless the scenario is averse to risk.
+    pub expected: Usd,
+    /// The mean of the dearest of them (CVaR).
+    pub worst_tail: Usd,
+    /// What losing spot nodes does. `None` if the plan holds none.
+    pub spot_risk: Option<SpotRisk>,
+    /// Whether serving could have used spot prices, had `max_spot_share` allowed any.
+    pub spot_left_unused: bool,
+    /// The workloads whose chip wins by less than the predictions' error.
+    pub close_calls: Vec<CloseCall>,
+}
+
+/// The nodes held in one period.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Snapshot {
+    /// The place in the plan's periods.
+    #[serde(skip)]
+    pub period: usize,
+    /// The month.
+    pub month: Month,
+    /// The step of the day or week.
+    pub step: usize,
+    /// The GPUs held.
+    pub gpus: u64,
+    /// How many of those are rented, on demand or on spot.
+    pub rented_gpus: u64,
+}
+
+/// What the plan costs in one outlook.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct OutlookCost {
+    /// The outlook's name.
+    pub name: String,
+    /// How likely it is.
+    pub probability: Share,
+    /// The present cost.
+    pub total: Usd,
+}
+
+/// The seed of the spot simulation in every report.
+const SPOT_SEED: u64 = 0;
+
+/// Finds the cheapest plan, and works out its figures.
+///
+/// # Errors
+/// As [`optimize::optimize`].
+pub fn decide(
+    scenario: &Scenario,
+    menu: &Menu,
+    options: &Options,
+) -> Result<Decision, optimize::Error> {
+    Ok(Decision::new(scenario, menu, optimize::optimize(scenario, menu, options)?))
+}
+
+impl Decision {
+    /// Works out the figures of a solved plan.
+    pub fn new(scenario: &Scenario, menu: &Menu, solved: Solved) -> Self {
+        let plan = &solved.plan;
+        let totals = plan::outlook_totals(scenario, plan);
+        let (peak, trough) = peak_and_trough(scenario, plan);
+        let outlooks = scenario.outlooks.iter().zip(&totals).map(|(outlook, &total)| OutlookCost {
+            name: outlook.name.clone(),
+            probability: outlook.probability,
+            total,
+        });
+        Self {
+            accounts: Accounts::new(scenario, menu, plan),
+            peak,
+            trough,
+            outlooks: outlooks.collect(),
+            expected: plan::expected(scenario, &totals),
+            worst_tail: plan::worst_tail(scenario, &totals),
+            spot_risk: spot::simulate(scenario, menu, plan, SPOT_SEED),
+            spot_left_unused: scenario.constraints.max_spot_share.0 <= 0.0
+                && serving_can_use_spot(scenario, menu),
+            close_calls: close_calls::find(scenario, menu, plan),
+            solved,
+        }
+    }
+
+    /// The mean minutes a month below demand: none without spot.
+    pub fn minutes_short(&self) -> f64 {
+        self.spot_risk.map_or(0.0, |risk| risk.minutes_short)
+    }
+}
+
+/// Whether any workload can run on an offer that has a spot price.
+pub(crate) fn serving_can_use_spot(scenario: &Scenario, menu: &Menu) -> bool {
+    scenario.workloads.iter().zip(&menu.workloads).any(|(workload, menu)| {
+        menu.deployments.iter().flat_map(|deployment| &deployment.offers).any(|&id: &OfferId| {
+            let offer = &scenario.offers[id];
+            offer.spot.is_some()
+                && scenario.constraints.allows(id, offer)
+                && workload.allowed.includes(offer)
+        })
+    })
+}
+
+fn peak_and_trough(scenario: &Scenario, plan: &Plan) -> (Snapshot, Snapshot) {
+    let snapshot = |period: usize| {
+        let Period { when, nodes, .. } = &plan.periods[period];
+        let gpus = |count: fn(&plan::Nodes) -> u32| -> u64 {
+            let per_node = |offer: OfferId| u64::from(scenario.offers[offer].gpus_per_node);
+            nodes.iter().map(|held| u64::from(count(held)) * per_node(held.offer)).sum()
+        };
+        let rented_gpus = gpus(|held| held.on_demand + held.spot);
+        let gpus = gpus(|held| held.reserved) + rented_gpus;
+        Snapshot { period, month: when.month, step: when.step, gpus, rented_gpus }
+    };
+    // Among fleets of one size, the hour with the most replicas and then the most load is the peak.
+    let size = |&period: &usize| {
+        let placements = &plan.periods[period].placements;
+        let replicas: u64 = placements.iter().map(|each| u64::from(each.replicas)).sum();
+        let load: f64 = placements.iter().flat_map(|each| &each.load).map(|load| load.0).sum();
+        (snapshot(period).gpus, replicas, (load * 1e3).round() as u64)
+    };
+    let (steps, each) = (scenario.steps(), plan.periods.len() / scenario.outlooks.len());
+    let first = scenario.likeliest_outlook() * each;
+    let peak = (first..first + each).rev().max_by_key(size).unwrap_or(0);
+    let month = peak / steps * steps;
+    let trough = (month..month + steps).min_by_key(size).unwrap_or(peak);
+    (snapshot(peak), snapshot(trough))
+}

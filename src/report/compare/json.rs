@@ -1,0 +1,104 @@
+//! The comparison as JSON.
+
+use serde::Serialize;
+
+use super::{status, worst_outlook};
+use crate::analysis::compare::{Comparison, Outcome, Priced, Strategy};
+use crate::analysis::decision::{Difference, OutlookCost};
+use crate::plan::Order;
+use crate::scenario::Scenario;
+use crate::simulate::spot::SpotRisk;
+use crate::units::{Share, Usd};
+
+/// What `compare --format json` prints.
+#[derive(Serialize)]
+pub struct Json<'a> {
+    strategies: Vec<Row<'a>>,
+    frontier: Vec<Row<'a>>,
+    cut_short: bool,
+    assumptions: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    max_spot_share: Option<Share>,
+    status: &'static str,
+    #[serde(flatten)]
+    figures: Option<Figures<'a>>,
+}
+
+#[derive(Serialize)]
+struct Figures<'a> {
+    gap: Share,
+    cost: Cost,
+    above_optimum: Difference,
+    minutes_short: f64,
+    spot_risk: Option<SpotRisk>,
+    set_aside: Vec<String>,
+    commitment_utilisation: Option<Share>,
+    coverage: Option<Share>,
+    outlooks: &'a [OutlookCost],
+    orders: &'a [Order],
+}
+
+#[derive(Serialize)]
+struct Cost {
+    total: Usd,
+    lower_bound: Usd,
+    upfront: Usd,
+    after_horizon: Usd,
+    worst_outlook: Usd,
+}
+
+impl<'a> Json<'a> {
+    /// The document for a comparison of a scenario.
+    pub fn new(scenario: &'a Scenario, comparison: &'a Comparison) -> Self {
+        Self {
+            strategies: comparison.strategies.iter().map(Row::new).collect(),
+            frontier: comparison.frontier.iter().map(Row::new).collect(),
+            cut_short: comparison.cut_short,
+            assumptions: &scenario.assumptions,
+        }
+    }
+}
+
+impl<'a> Row<'a> {
+    fn new(outcome: &'a Outcome) -> Self {
+        Self {
+            name: outcome.strategy.to_string(),
+            max_spot_share: match outcome.strategy {
+                Strategy::SpotShare(share) => Some(share),
+                _ => None,
+            },
+            status: status(outcome),
+            figures: outcome.result.as_ref().ok().map(Figures::new),
+        }
+    }
+}
+
+impl<'a> Figures<'a> {
+    fn new(priced: &'a Priced) -> Self {
+        let decision = &priced.decision;
+        let (solved, accounts) = (&decision.solved, &decision.accounts);
+        Self {
+            gap: solved.gap,
+            cost: Cost {
+                total: solved.total,
+                lower_bound: solved.lower_bound,
+                upfront: accounts.upfront,
+                after_horizon: accounts.after_horizon,
+                worst_outlook: worst_outlook(decision),
+            },
+            above_optimum: priced.above_optimum,
+            minutes_short: decision.minutes_short(),
+            spot_risk: decision.spot_risk,
+            set_aside: priced.set_aside.iter().map(ToString::to_string).collect(),
+            commitment_utilisation: accounts.commitment_utilisation,
+            coverage: accounts.coverage,
+            outlooks: &decision.outlooks,
+            orders: &accounts.orders,
+        }
+    }
+}

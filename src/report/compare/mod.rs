@@ -1,0 +1,255 @@
+//! The strategies side by side, and the frontier of cost against spot risk.
+
+mod json;
+
+use itertools::Itertools;
+pub use json::Json;
+
+use super::{Axis, Bar, Cell, Chart, Document, Section, Series, Table, Unit, row};
+use crate::analysis::compare::{Comparison, Outcome, Priced, Strategy};
+use crate::analysis::decision::{Decision, Difference};
+use crate::optimize::Error;
+use crate::scenario::Scenario;
+use crate::units::{Month, Usd};
+
+/// What `compare` prints.
+pub fn document(scenario: &Scenario, comparison: &Comparison) -> Document {
+    let title = scenario
+        .name
+        .as_ref()
+        .map_or("Ways to buy, compared".into(), |name| format!("{name}: ways to buy, compared"));
+    Document::new(title)
+        .subtitle(format!("Present cost over {} months", scenario.horizon.months))
+        .section(strategies(comparison))
+        .section(outlooks(scenario, comparison))
+        .section(frontier(comparison))
+        .section(orders(comparison))
+        .section(Section::new("Assumptions").bullets(&scenario.assumptions))
+}
+
+/// Each strategy's cost and downside.
+pub(super) fn strategies(comparison: &Comparison) -> Section {
+    let found = || priced(&comparison.strategies);
+    let rows = found().map(|(strategy, priced)| {
+        let decision = &priced.decision;
+        row![
+            name(strategy, priced),
+            decision.solved.total,
+            against_optimum(strategy, priced.above_optimum),
+            decision.solved.gap,
+            some(decision.accounts.upfront),
+            some(decision.accounts.after_horizon),
+            (decision.outlooks.len() > 1).then(|| worst_outlook(decision)),
+            decision.spot_risk.map(|risk| minutes(risk.minutes_short)),
+        ]
+    });
+    let columns = [
+        "Strategy",
+        "Total",
+        "vs optimal",
+        "Gap",
+        "Up front",
+        "Owed after",
+        "Worst outlook",
+        "Min short",
+    ];
+    let bars = found().map(|(strategy, priced)| {
+        let bar = Bar::new(name(strategy, priced), priced.decision.solved.total.0);
+        match strategy {
+            Strategy::Chip(chip) => bar.chip(chip),
+            _ => bar.chosen(*strategy == Strategy::Optimal),
+        }
+    });
+    let axis = Axis::linear("Total cost", Unit::Usd);
+    Section::new("Strategies compared")
+        .sentences(headline(comparison))
+        .table(Table::new("compare-strategies", columns).rows(rows))
+        .bullets(notes(comparison))
+        .warnings(comparison.cut_short.then(|| {
+            "Time ran out before every search had finished; a longer --time-limit may narrow the gaps."
+                .into()
+        }))
+        .chart(Chart::bars("compare-strategies", "Total cost by strategy", axis, bars))
+}
+
+/// What each step up in `max_spot_share` saves and risks.
+pub(super) fn frontier(comparison: &Comparison) -> Section {
+    let section = Section::new("Cost against spot risk");
+    let points = || {
+        priced(&comparison.frontier).filter_map(|(strategy, priced)| match strategy {
+            Strategy::SpotShare(share) => Some((*share, &priced.decision)),
+            _ => None,
+        })
+    };
+    if points().all(|(_, decision)| decision.spot_risk.is_none()) {
+        let unused = points().next_back().map(|(share, _)| {
+            format!("Spot saves nothing here: with max_spot_share at {share}, the plan takes none.")
+        });
+        return section.sentences(unused);
+    }
+    let rows = points().map(|(share, decision)| {
+        let risk = decision.spot_risk;
+        row![
+            share,
+            decision.solved.total,
+            decision.solved.gap,
+            risk.map(|risk| risk.median_cost),
+            risk.map(|risk| risk.p95_cost),
+            minutes(decision.minutes_short()),
+            risk.map(|risk| minutes(risk.p95_minutes_short)),
+        ]
+    });
+    let columns =
+        ["max_spot_share", "Total", "Gap", "Median cost", "p95 cost", "Min short", "p95 min short"];
+    let at = |decision: &Decision| (decision.minutes_short(), decision.solved.total.0);
+    let dots = points().map(|(share, each)| Series::dots(format!("up to {share}"), [at(each)]));
+    let optimum = priced(&comparison.strategies).next().map(|(_, priced)| at(&priced.decision));
+    let series = [Series::dashed("", points().map(|(_, each)| at(each)))]
+        .into_iter()
+        .chain(dots)
+        .chain([Series::ring("this scenario", optimum)]);
+    section
+        .sentence(
+            "Each row is the cheapest plan at that limit, run through a simulated spot market. \
+             Minutes short are those in a month when some workload's replicas cannot carry its demand.",
+        )
+        .table(Table::new("compare-frontier", columns).rows(rows))
+        .chart(Chart::new(
+            "compare-frontier",
+            "Cost against spot risk, by the share of traffic allowed on spot",
+            Axis::linear("Minutes a month below demand", Unit::Count),
+            Axis::fitted("Total cost", Unit::Usd),
+            series,
+        ))
+}
+
+/// The main strategies in each outlook.
+fn outlooks(scenario: &Scenario, comparison: &Comparison) -> Section {
+    let section = Section::new("Cost in each outlook");
+    if scenario.outlooks.len() < 2 {
+        return section;
+    }
+    let names =
+        scenario.outlooks.iter().map(|each| format!("{} ({})", each.name, each.probability));
+    let rows = priced(&comparison.strategies).map(|(strategy, priced)| {
+        let totals = priced.decision.outlooks.iter().map(|outlook| outlook.total.into());
+        row![name(strategy, priced), priced.decision.expected].into_iter().chain(totals).collect()
+    });
+    let columns = ["Strategy".into(), "Expected".into()].into_iter().chain(names);
+    section.table(Table::new("compare-outlooks", columns).rows(rows))
+}
+
+/// What each strategy signs in month 1.
+fn orders(comparison: &Comparison) -> Section {
+    let rows = priced(&comparison.strategies).flat_map(|(strategy, priced)| {
+        let orders = priced.decision.accounts.orders.iter();
+        orders.filter(|order| order.order_month == Month(1)).map(move |order| {
+            row![
+                strategy.to_string(),
+                &order.offer,
+                order.nodes,
+                format!("{} {} months", if order.owned { "own," } else { "reserve" }, order.months),
+                order.whole_cost,
+                order.utilisation,
+            ]
+        })
+    });
+    let columns = ["Strategy", "Offer", "Nodes", "Terms", "Whole cost", "Utilisation"];
+    Section::new("What each would order today")
+        .table(Table::new("compare-orders", columns).rows(rows).limit(24))
+}
+
+fn headline(comparison: &Comparison) -> Option<String> {
+    let (_, optimum) = priced(&comparison.strategies).next()?;
+    let mut sentence =
+        format!("The optimal plan costs {}", Cell::from(optimum.decision.solved.total));
+    let savings = priced(&comparison.strategies).filter_map(|(strategy, rival)| {
+        let what = match strategy {
+            Strategy::OnDemand => "renting everything on demand",
+            Strategy::ReservedPeak => "reserving the peak",
+            Strategy::OwnFleet => "your own fleet",
+            _ => return None,
+        };
+        let Difference { amount, proven } = rival.above_optimum;
+        let share = crate::units::Share(amount / rival.decision.solved.total);
+        (proven && amount.0 > 0.0)
+            .then(|| format!("{} ({share}) less than {what}", Cell::from(amount)))
+    });
+    for (index, saving) in savings.enumerate() {
+        sentence += if index == 0 { ": " } else { ", and " };
+        sentence += &saving;
+    }
+    Some(sentence + ".")
+}
+
+/// What the table's marks mean, and the strategies that have no row.
+fn notes(comparison: &Comparison) -> Vec<String> {
+    let found = || priced(&comparison.strategies);
+    let by_rules = found()
+        .filter(|(_, priced)| !priced.set_aside.is_empty())
+        .sorted_by_key(|(_, priced)| &priced.set_aside)
+        .chunk_by(|(_, priced)| &priced.set_aside);
+    let mut notes: Vec<_> = (by_rules.into_iter())
+        .map(|(rules, strategies)| {
+            let names = strategies.map(|(strategy, _)| strategy).join(", ");
+            format!("* {} set aside for {names}.", rules.iter().join(" and "))
+        })
+        .collect();
+    for (error, what) in [
+        (Error::Infeasible, "Cannot meet the scenario"),
+        (Error::TimeLimit, "No plan found in time"),
+    ] {
+        let failed =
+            comparison.strategies.iter().filter(|each| each.result.as_ref().err() == Some(&error));
+        let names = failed.map(|each| &each.strategy).join(", ");
+        notes.extend((!names.is_empty()).then(|| format!("{what}: {names}.")));
+    }
+    if found().any(|(_, priced)| !priced.above_optimum.proven && !priced.above_optimum.is_zero()) {
+        notes.push("\"within gap\": the difference is smaller than the proven gaps.".into());
+    }
+    if found().any(|(_, priced)| priced.decision.spot_risk.is_some()) {
+        notes.push(
+            "Min short: minutes a month below demand while lost spot nodes are replaced.".into(),
+        );
+    }
+    notes
+}
+
+fn priced(outcomes: &[Outcome]) -> impl DoubleEndedIterator<Item = (&Strategy, &Priced)> {
+    outcomes.iter().filter_map(|each| Some((&each.strategy, each.result.as_ref().ok()?)))
+}
+
+fn name(strategy: &Strategy, priced: &Priced) -> String {
+    format!("{strategy}{}", if priced.set_aside.is_empty() { "" } else { " *" })
+}
+
+fn against_optimum(strategy: &Strategy, difference: Difference) -> Cell {
+    match difference {
+        _ if *strategy == Strategy::Optimal => Cell::Empty,
+        _ if difference.is_zero() => "same".into(),
+        Difference { proven: false, .. } => "within gap".into(),
+        Difference { amount, .. } => amount.into(),
+    }
+}
+
+/// Nothing for zero, so that a column of zeros is left out.
+fn some(amount: Usd) -> Option<Usd> {
+    (amount.0 > 0.0).then_some(amount)
+}
+
+fn minutes(minutes: f64) -> Cell {
+    Cell::Number(minutes, Unit::Count)
+}
+
+fn worst_outlook(decision: &Decision) -> Usd {
+    decision.outlooks.iter().map(|outlook| outlook.total).fold(Usd(0.0), Usd::max)
+}
+
+fn status(outcome: &Outcome) -> &'static str {
+    match &outcome.result {
+        Ok(priced) if priced.decision.solved.optimal => "optimal",
+        Ok(_) => "feasible",
+        Err(Error::Infeasible) => "infeasible",
+        Err(_) => "unknown",
+    }
+}
