@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Period, Plan, Pricing};
 use crate::scenario::{OfferId, Scenario};
-use crate::units::{Hours, Month, Usd};
+use crate::units::{Hours, Month, Share, Usd};
 
 /// The plan's present cost, blended over the outlooks as the scenario's `risk` asks.
 pub fn total(scenario: &Scenario, plan: &Plan) -> Usd {
@@ -51,17 +51,19 @@ pub fn expected(scenario: &Scenario, totals: &[Usd]) -> Usd {
 
 /// The mean cost over the dearest outlooks that make up the tail's probability (CVaR).
 pub fn worst_tail(scenario: &Scenario, totals: &[Usd]) -> Usd {
-    let tail = scenario.risk.tail.0;
-    let mut left = tail;
-    let dearest_first =
-        totals.iter().zip(&scenario.outlooks).sorted_by(|a, b| b.0.0.total_cmp(&a.0.0));
-    dearest_first
-        .map(|(&cost, outlook)| {
-            let weight = outlook.probability.0.min(left);
-            left -= weight;
-            cost * (weight / tail)
-        })
-        .sum()
+    totals.iter().zip(tail_weights(scenario, totals)).map(|(&cost, weight)| cost * weight.0).sum()
+}
+
+/// Each outlook's weight in [`worst_tail`]. Among equal costs, the first listed counts first.
+pub fn tail_weights(scenario: &Scenario, totals: &[Usd]) -> Vec<Share> {
+    let tail = scenario.risk.tail;
+    let (mut weights, mut left) = (vec![Share(0.0); totals.len()], tail);
+    for outlook in (0..totals.len()).sorted_by(|&a, &b| totals[b].0.total_cmp(&totals[a].0)) {
+        let taken = scenario.outlooks[outlook].probability.min(left);
+        left -= taken;
+        weights[outlook] = Share(taken / tail);
+    }
+    weights
 }
 
 /// What is paid in month 1 for the vendors of which the plan holds any node.
