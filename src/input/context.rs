@@ -2,37 +2,12 @@
 //! far, and the files that the scenario names.
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{InputFile, Problem, file, limits};
-
-/// A path from the top of the scenario to one value.
-#[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Key(pub(super) Vec<Step>);
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Step {
-    Field(String),
-    Item(usize),
-}
-
-impl Key {
-    /// The key of a field of this map.
-    pub(crate) fn field(&self, name: &str) -> Self {
-        self.then(Step::Field(name.to_owned()))
-    }
-
-    /// The key of an item of this list.
-    pub(crate) fn item(&self, index: usize) -> Self {
-        self.then(Step::Item(index))
-    }
-
-    fn then(&self, step: Step) -> Self {
-        Self(self.0.iter().cloned().chain([step]).collect())
-    }
-}
+use super::{InputFile, Key, Problem, file, limits};
 
 /// What has been worked out from files, kept from one load of a scenario to the next.
 #[derive(Debug, Default)]
@@ -46,7 +21,7 @@ pub(crate) struct Context<'a> {
     pub(super) problems: Vec<(Key, Problem)>,
     /// Keys that could not be decoded, and were left out so that the rest could be.
     pub(super) dropped: Vec<Key>,
-    pub(super) files: Vec<InputFile>,
+    pub(super) files: Vec<(Key, InputFile)>,
     pub(super) assumptions: Vec<String>,
 }
 
@@ -59,8 +34,8 @@ impl<'a> Context<'a> {
     /// Reports a problem at a key, which need not be written. One that names a file keeps its place.
     pub(crate) fn report(&mut self, key: &Key, problem: Problem) {
         // What is missing only because it was dropped has been reported already.
-        let echoes = |dropped: &Key| dropped.0.starts_with(&key.0) || key.0.starts_with(&dropped.0);
-        if !self.dropped.iter().any(echoes) {
+        let echoes = |dropped: &Key| dropped.is_within(key) || key.is_within(dropped);
+        if self.problems.len() <= limits::PROBLEMS && !self.dropped.iter().any(echoes) {
             self.problems.push((key.clone(), problem));
         }
     }
@@ -79,6 +54,60 @@ impl<'a> Context<'a> {
     /// Reports a cause at a key unless the condition holds.
     pub(crate) fn require(&mut self, key: &Key, holds: bool, cause: &str) -> Option<()> {
         if holds { Some(()) } else { self.refuse(key, Problem::new(cause)) }
+    }
+
+    /// A count, unless it is out of its range.
+    pub(crate) fn within(
+        &mut self,
+        key: &Key,
+        count: u32,
+        range: RangeInclusive<u32>,
+    ) -> Option<u32> {
+        if range.contains(&count) {
+            return Some(count);
+        }
+        let (least, most) = range.into_inner();
+        self.refuse(
+            key,
+            Problem::new(format!("{count} is outside the limits of {least} to {most}")),
+        )
+    }
+
+    /// Refuses a list that is longer than its limit.
+    pub(crate) fn limit(&mut self, key: &Key, count: usize, most: usize, what: &str) -> Option<()> {
+        self.require(
+            key,
+            count <= most,
+            &format!("{count} {what} are more than the limit of {most}"),
+        )
+    }
+
+    /// Refuses the later of any two items of a list that have the same name.
+    pub(crate) fn distinct<'n>(&mut self, list: &Key, names: impl IntoIterator<Item = &'n str>) {
+        let mut seen = BTreeSet::new();
+        for (index, name) in names.into_iter().enumerate() {
+            if !seen.insert(name.to_lowercase()) {
+                let problem = Problem::new(format!("the name {name:?} is used twice"));
+                self.report(&list.item(index).field("name"), problem.help("another name for one"));
+            }
+        }
+    }
+
+    /// Runs a reader whose failure is not the load's, and gives its first problem.
+    pub(super) fn attempt<T>(
+        &mut self,
+        read: impl FnOnce(&mut Context) -> Option<T>,
+    ) -> Result<T, Problem> {
+        let mut apart = Context::new(self.folder, self.memo);
+        match (read(&mut apart), apart.problems.into_iter().next()) {
+            (Some(value), None) => {
+                apart.assumptions.into_iter().for_each(|sentence| self.assume(sentence));
+                Ok(value)
+            }
+            (_, first) => {
+                Err(first.map_or_else(|| Problem::new("it cannot be read"), |first| first.1))
+            }
+        }
     }
 
     /// Notes, as a sentence for reports, what was assumed where the scenario is silent.
@@ -105,9 +134,7 @@ impl<'a> Context<'a> {
                 .map_err(|error| file::unreadable(&path, error))
         });
         let input = self.check(key, input)?;
-        if !self.files.contains(&input) {
-            self.files.push(input);
-        }
+        self.files.push((key.clone(), input));
         Some(path)
     }
 

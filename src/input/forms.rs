@@ -8,6 +8,8 @@ use schemars::JsonSchema;
 use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
 use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 
+use super::{Context, Key, decode};
+
 /// One value or a list of them: `fp8` or `[fp8, bf16]`.
 #[derive(Debug, Clone, JsonSchema)]
 #[schemars(untagged, inline)]
@@ -16,7 +18,26 @@ pub(crate) enum OneOrList<One, Item = One> {
     List(Vec<Item>),
 }
 
+impl<One, Item> Default for OneOrList<One, Item> {
+    fn default() -> Self {
+        Self::List(Vec::new())
+    }
+}
+
 impl<T> OneOrList<T> {
+    /// Reads each value at its own key, carrying on past those that fail.
+    pub(crate) fn read_each<R>(
+        &self,
+        at: &Key,
+        cx: &mut Context,
+        mut read: impl FnMut(&T, &Key, &mut Context) -> Option<R>,
+    ) -> Option<Vec<R>> {
+        match self {
+            Self::One(one) => read(one, at, cx).map(|one| vec![one]),
+            Self::List(list) => decode::all(list, at, cx, read),
+        }
+    }
+
     pub(crate) fn as_slice(&self) -> &[T] {
         match self {
             Self::One(one) => std::slice::from_ref(one),

@@ -34,3 +34,11 @@ pub const WORKLOAD_PERIODS: usize = 5_000_000;
 pub const NODES: u32 = 1_000_000;
 /// GPUs in one node.
 pub const GPUS_PER_NODE: u32 = 576;
+/// Problems reported at once.
+pub const PROBLEMS: usize = 30;
+/// Characters in a name.
+pub const NAME: usize = 200;
+/// Price lists in a scenario.
+pub const PRICE_LISTS: usize = 100;
+/// Reserved terms in one offer.
+pub const TERMS: usize = 100;

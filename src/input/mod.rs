@@ -1,4 +1,7 @@
 //! Files to checked types.
+//!
+//! [`load`] and [`from_str`] give a [`Scenario`]. A [`Source`] also takes overrides, and says which
+//! files were read. Whatever is wrong comes back in one [`Error`], each problem at its line and key.
 
 pub mod calibration;
 pub mod jobs;
@@ -8,15 +11,62 @@ pub mod requests;
 pub mod series;
 pub mod trace;
 
+mod accelerators;
+mod allowed;
+mod constraints;
 mod context;
+mod decode;
 mod file;
 mod forms;
+mod holdings;
+mod horizon;
+mod key;
 pub mod limits;
+mod market;
+mod model;
+mod monthly;
+mod names;
+mod offer;
+mod outlooks;
+mod price_list;
 mod problem;
+mod scenario;
+mod set;
+mod shape;
+mod source;
 pub(crate) mod table;
+mod term;
+mod traffic;
+mod workload;
+mod yaml;
 
-pub(crate) use context::{Context, Key};
+use std::path::Path;
+
+pub(crate) use context::Context;
 pub use file::InputFile;
 pub(crate) use file::{open_text, read_text, unreadable};
 pub(crate) use forms::{OneOrList, ShortOrMap};
+pub(crate) use key::Key;
+pub(crate) use names::{Choice, Name, chip};
+pub use price_list::{BUILTIN, LeftOut, Listed, PriceList, Selection};
 pub use problem::{Error, Place, Problem};
+pub use set::Override;
+pub use source::{Loaded, Source};
+
+use crate::scenario::Scenario;
+
+/// Reads and checks a scenario file.
+pub fn load(path: impl AsRef<Path>) -> Result<Scenario, Error> {
+    Ok(Source::open(path)?.load(&[])?.scenario)
+}
+
+/// Checks a scenario given as YAML. Any paths in it are relative to the working directory.
+pub fn from_str(text: &str) -> Result<Scenario, Error> {
+    Ok(Source::from_text(text, "")?.load(&[])?.scenario)
+}
+
+/// The JSON Schema of a scenario.
+pub fn schema() -> serde_json::Value {
+    let settings = schemars::generate::SchemaSettings::draft07();
+    settings.into_generator().into_root_schema_for::<scenario::ScenarioKeys>().to_value()
+}

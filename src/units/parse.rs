@@ -315,6 +315,21 @@ parsed! {
         let kwh = prefixed(unit, &["wh"]).ok_or(Fault::Unreadable)? / 1e3;
         within(usd / kwh, 1e-4..=10.0).map(UsdPerKwh)
     };
+    Hosting, "a price of hosting", "$900/node-month or $150/kW-month", "string", |parts| {
+        match parts.money()? {
+            (usd, words) if words.len() == 2 && words[0] == "kw" => {
+                let hours = seconds_in(&words[1]).ok_or(Fault::Unreadable)? / 3600.0;
+                Ok(Hosting::ByPower(UsdPerKwh(within(usd / hours, 1e-4..=10.0)?)))
+            }
+            _ => price(parts).map(Hosting::Flat),
+        }
+    };
+    Percentile, "a percentile", "95, from 50 to 99.9", ["string", "number"], |parts| {
+        match parts.fraction(f64::MAX).map(|share| if share > 1.0 { share / 100.0 } else { share })? {
+            ..0.5 => Err(Fault::TooSmall),
+            share => within(share, 0.5..=0.999_000_1).map(|share| Percentile(Share(share))),
+        }
+    };
     Demand, "a rate", "120 req/s, 5M req/day or 2B tokens/month", "string", demand;
     Rate, "a rate of requests", "10 req/s or 600 req/min", "string", |parts| match demand(parts)? {
         Demand::Requests(rate) => Ok(rate),

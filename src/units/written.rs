@@ -1,6 +1,6 @@
 //! Quantities as a scenario states them, before the context that fixes their value is known.
 
-use super::{Rate, TokensPerSecond, Usd, UsdPerNodeHour};
+use super::{Rate, Share, TokensPerSecond, Usd, UsdPerNodeHour};
 
 /// What a price is quoted for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -64,6 +64,19 @@ pub enum Demand {
 /// The price of electricity: `$0.08/kWh`.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 pub struct UsdPerKwh(pub f64);
+
+/// The price of housing a node: `$900/node-month`, or by its rated power, `$150/kW-month`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Hosting {
+    /// For each node or GPU.
+    Flat(Price),
+    /// For each kilowatt held for an hour.
+    ByPower(UsdPerKwh),
+}
+
+/// The share of requests that a target holds for: `95`, `95%` or `0.95`.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub struct Percentile(pub Share);
 
 /// A large number with no unit: `70B` or `7e10`.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]

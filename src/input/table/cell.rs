@@ -89,9 +89,21 @@ impl Row<'_> {
         is_total || (is_note && filled.next().is_none() && self.table.headings.len() > 1)
     }
 
+    pub(crate) fn heading(&self, column: Column) -> &str {
+        self.table.headings.get(column.0).map_or("", String::as_str)
+    }
+
+    /// Whether a cell starts with a number that the two decimal marks would read differently.
+    pub(crate) fn is_ambiguous(&self, column: Column) -> bool {
+        let text = self.text(column);
+        let mut numbers = text.split(|c: char| !c.is_ascii_digit() && !".,".contains(c));
+        let first = numbers.find(|number| !number.is_empty());
+        first.is_some_and(|number| read_number(number, None) == Err(NumberError::Ambiguous))
+    }
+
     /// A problem with a cell, placed at its file, line and column.
     pub(crate) fn problem(&self, column: Column, message: impl Display) -> Problem {
-        let heading = self.table.headings.get(column.0).map_or("", String::as_str);
+        let heading = self.heading(column);
         (Problem::new(message).in_file(&self.table.path).on_line(self.line))
             .at_key(format!("column {heading:?}"))
     }

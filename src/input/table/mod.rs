@@ -47,6 +47,7 @@ pub(crate) struct Table {
     sample: VecDeque<(usize, ByteRecord)>,
     next: NextRecord,
     record: ByteRecord,
+    allows_spare_cells: bool,
 }
 
 /// A heading without its letter case, spaces or punctuation.
@@ -59,6 +60,11 @@ pub(crate) fn find_column(headings: &[String], names: &[&str]) -> Option<Column>
     let headings: Vec<String> = headings.iter().map(|heading| simplified(heading)).collect();
     let place = |name: String| headings.iter().position(|heading| *heading == name);
     names.iter().map(|name| simplified(name)).find_map(place).map(Column)
+}
+
+/// A date in any spelling that leaves no doubt.
+pub(super) fn date(text: &str) -> Option<jiff::civil::Date> {
+    time::read(text, None).ok().map(|time| time.date())
 }
 
 fn text(cell: &[u8]) -> Cow<'_, str> {
@@ -141,7 +147,17 @@ impl Table {
             sample.push_back((line, record.clone()));
         }
         let spellings = cell::learn(headings.len(), sample.iter().map(|row| &row.1), usual_mark);
-        Ok(Self { path: path.to_owned(), headings, spellings, header, sample, next, record })
+        let (path, allows_spare_cells) = (path.to_owned(), false);
+        Ok(Self { path, headings, spellings, header, sample, next, record, allows_spare_cells })
+    }
+
+    /// Lets rows run past the header, for a format whose last column is known to hold separators.
+    pub(crate) fn allow_spare_cells(&mut self) {
+        self.allows_spare_cells = true;
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
     }
 
     /// The header's cells, trimmed.
@@ -180,7 +196,8 @@ impl Table {
             }
             // A spare cell means that a separator stands inside a value, so the others have shifted.
             let width = self.headings.len();
-            if self.record.iter().skip(width).any(|cell| !cell.trim_ascii().is_empty()) {
+            let mut spare = self.record.iter().skip(width);
+            if !self.allows_spare_cells && spare.any(|cell| !cell.trim_ascii().is_empty()) {
                 let cells = self.record.len();
                 return Err(Problem::new(format!(
                     "the row has {cells} cells, and the header {width}"

@@ -1,0 +1,108 @@
+//! Names that users give, and names that they look up.
+
+use std::ops::Deref;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::de::{Deserialize, Deserializer, Error};
+use serde_yaml::Value;
+use strum::VariantNames;
+
+use super::key::scalar_text;
+use super::{Problem, limits};
+use crate::catalog::{Accelerator, Catalog};
+use crate::scenario::{Offer, OfferId};
+
+/// Text on one line, which may be written as a number.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, JsonSchema)]
+#[schemars(inline, description = "")]
+pub(crate) struct Name(pub(crate) String);
+
+impl Name {
+    /// The text trimmed, with spaces for the control characters that would spoil a table or chart.
+    pub(super) fn new(text: &str) -> Result<Self, Problem> {
+        let is_control = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+        let name = text.replace(is_control, " ").trim().to_owned();
+        match name.chars().count() {
+            0 => Err(Problem::new("a name cannot be empty")),
+            ..=limits::NAME => Ok(Self(name)),
+            _ => Err(Problem::new(format!("a name has a limit of {} characters", limits::NAME))),
+        }
+    }
+}
+
+impl Deref for Name {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Name {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let text = scalar_text(&Value::deserialize(input)?);
+        let text = text.ok_or_else(|| D::Error::custom("expected a name, as text"))?;
+        Self::new(&text).map_err(D::Error::custom)
+    }
+}
+
+/// One of a fixed set of words, in any letter case.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Choice<T>(pub(crate) T);
+
+impl<'de, T: FromStr + VariantNames> Deserialize<'de> for Choice<T> {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let word = Name::deserialize(input)?;
+        word.parse().map(Self).map_err(|_| D::Error::unknown_variant(&word, T::VARIANTS))
+    }
+}
+
+impl<T: VariantNames> JsonSchema for Choice<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        T::VARIANTS.join("-or-").into()
+    }
+
+    // Other cases and spellings are read too, so the words are offered and not enforced.
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({ "anyOf": [{ "enum": T::VARIANTS }, { "type": "string" }] })
+    }
+}
+
+/// Whether two names are the same but for letter case.
+pub(super) fn same(one: &str, other: &str) -> bool {
+    one.chars().flat_map(char::to_lowercase).eq(other.chars().flat_map(char::to_lowercase))
+}
+
+/// The known name that this one is, in its own spelling.
+pub(super) fn among<'a>(
+    what: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Result<String, Problem> {
+    let found = known.clone().find(|known| same(known, name));
+    found.map(str::to_owned).ok_or_else(|| Problem::unknown(what, name, known.unique()))
+}
+
+/// The chip with this name or alias.
+pub(crate) fn chip(name: &str, catalog: &Catalog) -> Result<Arc<Accelerator>, Problem> {
+    let chip = catalog.accelerator(name).cloned();
+    chip.ok_or_else(|| Problem::unknown("chip", name, catalog.accelerator_names()))
+}
+
+/// The vendor with this name.
+pub(super) fn vendor(name: &str, catalog: &Catalog) -> Result<String, Problem> {
+    among("vendor", name, catalog.accelerators.iter().map(|chip| chip.vendor.as_str()))
+}
+
+/// The offer with this name.
+pub(super) fn offer(name: &str, offers: &[Offer]) -> Result<OfferId, Problem> {
+    let id = offers.iter().position(|offer| same(&offer.name, name));
+    id.ok_or_else(|| Problem::unknown("offer", name, offers.iter().map(|offer| &offer.name)))
+}

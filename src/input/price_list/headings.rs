@@ -1,0 +1,215 @@
+//! What the words in a table of quotes mean.
+
+use itertools::Itertools;
+
+use crate::input::table::simplified;
+
+/// How a column's cells are read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cell {
+    /// Text in which even `NA` is a name.
+    Name,
+    Text,
+    Chip,
+    Count,
+    Flag,
+    Share,
+    /// A number and its unit.
+    Measure,
+}
+
+/// A column other than a price.
+#[derive(Debug)]
+pub(super) struct Field {
+    /// The offer's key; or after `term.` a contract's, after `spot.` spot's, and after `row.`
+    /// something that says how to read the row.
+    pub(super) key: &'static str,
+    pub(super) cell: Cell,
+    /// Its headings besides the key's last word, with no spaces or punctuation inside each.
+    aliases: &'static str,
+}
+
+const fn field(key: &'static str, cell: Cell, aliases: &'static str) -> Field {
+    Field { key, cell, aliases }
+}
+
+const FIELDS: &[Field] = &[
+    field("name", Cell::Name, "offer offername quote instance instancetype sku"),
+    field("provider", Cell::Name, "cloud supplier seller vendor"),
+    field("region", Cell::Name, "location"),
+    field("gpu", Cell::Chip, "chip accelerator gputype gpumodel gpuname"),
+    field("gpus_per_node", Cell::Count, "gpus gpucount count gpusnode nodesize gpusperinstance"),
+    field("node_power", Cell::Measure, "power"),
+    field("rack_power", Cell::Measure, ""),
+    field("liquid_cooled", Cell::Flag, ""),
+    field("network", Cell::Measure, ""),
+    field("max_nodes", Cell::Count, "supply quota nodesavailable"),
+    field("max_on_demand_nodes", Cell::Count, ""),
+    field("available_from", Cell::Count, ""),
+    field("source", Cell::Text, ""),
+    field("date", Cell::Text, "quoted quotedate"),
+    field("term.upfront", Cell::Share, "upfrontshare"),
+    field("term.lead_months", Cell::Count, "leadtimemonths"),
+    field("term.valid_until", Cell::Count, ""),
+    field("term.min_nodes", Cell::Count, "minimumorder"),
+    field("term.step_nodes", Cell::Count, ""),
+    field("spot.availability", Cell::Share, "spotavailability"),
+    field("spot.mean_lifetime", Cell::Measure, "spotlifetime spotmeanlifetime"),
+    field("spot.restart", Cell::Measure, "spotrestart"),
+    field("row.years", Cell::Text, "termyears"),
+    field("row.months", Cell::Text, "term termmonths reservedmonths commitment"),
+    field("row.kind", Cell::Text, "type pricing pricetype billing"),
+    field("row.unit", Cell::Text, "per priceunit pricesper"),
+    field("row.currency", Cell::Text, ""),
+    field("row.marketplace", Cell::Text, ""),
+];
+
+/// What a price buys.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    OnDemand,
+    Spot,
+    /// With the term in months, where that is said.
+    Reserved(Option<u32>),
+    OtherCosts,
+    /// Other cells of the row say.
+    ByRow,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Meaning {
+    Field(&'static Field),
+    Price(Kind, Option<Unit>),
+}
+
+/// What a price is quoted for.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Unit {
+    per: &'static str,
+    time: &'static str,
+}
+
+/// The runs of letters and of digits, in lower case.
+fn words(text: &str) -> Vec<String> {
+    let runs = text.chars().chunk_by(|c| (c.is_alphabetic(), c.is_ascii_digit()));
+    let runs = runs.into_iter().filter(|((letters, digits), _)| *letters || *digits);
+    runs.map(|(_, run)| run.collect::<String>().to_lowercase()).collect()
+}
+
+fn has_any(words: &[String], wanted: &[&str]) -> bool {
+    words.iter().any(|word| wanted.contains(&word.as_str()))
+}
+
+fn months_in(unit: &str) -> Option<u32> {
+    match unit {
+        "m" | "mo" | "mos" | "month" | "months" => Some(1),
+        "y" | "yr" | "yrs" | "year" | "years" => Some(12),
+        _ => None,
+    }
+}
+
+/// The term that words like `3 year` name, and the words that are left.
+fn split_term(mut words: Vec<String>) -> (Option<u32>, Vec<String>) {
+    let term = words.windows(2).enumerate().find_map(|(place, pair)| {
+        Some((place, pair[0].parse::<u32>().ok()?.saturating_mul(months_in(&pair[1])?)))
+    });
+    if let Some((place, _)) = term {
+        words.drain(place..place + 2);
+    }
+    (term.map(|(_, months)| months), words)
+}
+
+impl Kind {
+    pub(super) fn named_in(text: &str) -> Option<Self> {
+        let ((term, words), joined) = (split_term(words(text)), simplified(text));
+        if has_any(&words, &["spot", "preemptible", "interruptible"]) {
+            Some(Self::Spot)
+        } else if ["ondemand", "payg", "payasyougo"].iter().any(|name| joined.contains(name)) {
+            Some(Self::OnDemand)
+        } else if joined.starts_with("othercost") {
+            Some(Self::OtherCosts)
+        } else if term.is_some() || has_any(&words, &["reserved", "committed", "cud", "contract"]) {
+            // A bare 1 or 3 could as well be years.
+            let bare = words.iter().find_map(|word| word.parse().ok()).filter(|months| *months > 5);
+            Some(Self::Reserved(term.or(bare)))
+        } else {
+            None
+        }
+    }
+}
+
+impl Unit {
+    pub(super) fn named_in(text: &str) -> Option<Self> {
+        let (_, words) = split_term(words(text));
+        let per_gpu = has_any(&words, &["gpu", "gpuh", "gpuhr", "gpuhour"]);
+        let per = match (per_gpu, has_any(&words, &["node", "instance", "server", "nodehour"])) {
+            (true, false) => "gpu",
+            (false, true) => "node",
+            _ => return None,
+        };
+        Some(Self { per, time: time_in(&words).unwrap_or("hour") })
+    }
+
+    /// The unit as a scenario writes it, with any time that `text` names in place of its own.
+    pub(super) fn with_time_in(self, text: &str) -> String {
+        format!("{}-{}", self.per, time_in(&words(text)).unwrap_or(self.time))
+    }
+}
+
+fn time_in(words: &[String]) -> Option<&'static str> {
+    words.iter().rev().find_map(|word| match word.as_str() {
+        "h" | "hr" | "hour" | "hourly" => Some("hour"),
+        "day" | "daily" => Some("day"),
+        "mo" | "month" | "monthly" => Some("month"),
+        "yr" | "year" | "yearly" | "annual" => Some("year"),
+        _ => None,
+    })
+}
+
+pub(super) fn meaning(heading: &str) -> Option<Meaning> {
+    let without_unit = heading.split(['(', '[']).next().unwrap_or_default();
+    let field = [heading, without_unit].map(simplified).into_iter().find_map(|name| {
+        FIELDS.iter().find(|field| {
+            let own = simplified(field.key.rsplit('.').next().unwrap_or_default());
+            field.aliases.split_whitespace().chain([own.as_str()]).contains(name.as_str())
+        })
+    });
+    let words = words(heading);
+    let is_money = heading.contains('$') || has_any(&words, &["price", "rate", "usd", "cost"]);
+    let is_about_a_price = ["discount", "saving", "savings", "total", "nodes", "upfront", "share"];
+    match field {
+        Some(field) if !heading.contains('$') => Some(Meaning::Field(field)),
+        _ if heading.contains('%') || has_any(&words, &is_about_a_price) => None,
+        _ => {
+            let kind = Kind::named_in(heading).or(is_money.then_some(Kind::ByRow))?;
+            Some(Meaning::Price(kind, Unit::named_in(heading)))
+        }
+    }
+}
+
+/// The unit that a heading gives in brackets, like `Node power (kW)`, or by a percent sign.
+pub(super) fn unit_in(heading: &str) -> Option<&str> {
+    let bracketed =
+        heading.split_once(['(', '[']).map(|(_, rest)| rest.trim_end_matches([')', ']']));
+    bracketed.or(heading.contains('%').then_some("%"))
+}
+
+pub(super) fn names_another_currency(text: &str) -> bool {
+    let codes =
+        ["eur", "euro", "euros", "gbp", "jpy", "cny", "inr", "chf", "cad", "aud", "sek", "sgd"];
+    text.contains(['€', '£', '¥', '₹']) || has_any(&words(text), &codes)
+}
+
+pub(super) fn flag(text: &str) -> Option<bool> {
+    match text.to_lowercase().as_str() {
+        "yes" | "y" | "true" | "1" | "x" => Some(true),
+        "no" | "n" | "false" | "0" => Some(false),
+        _ => None,
+    }
+}
+
+/// A chip's name without the maker's words around it: `NVIDIA HGX H100` is `H100`.
+pub(super) fn chip_name(text: &str) -> String {
+    let extra = ["nvidia", "amd", "instinct", "geforce", "hgx", "dgx", "gpu", "oam"];
+    text.split_whitespace().filter(|word| !extra.contains(&word.to_lowercase().as_str())).join(" ")
+}

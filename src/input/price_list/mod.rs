@@ -1,0 +1,266 @@
+//! The `price_lists` key: offers from the built-in list, tables of quotes and SkyPilot catalogs.
+//!
+//! Each format turns its rows into the keys of a written offer, so one set of checks serves all.
+
+mod alone;
+mod filter;
+mod headings;
+mod quotes;
+mod skypilot;
+mod tally;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub use alone::{Listed, Selection};
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_yaml::{Mapping, Value};
+use strum::{EnumString, VariantNames};
+pub use tally::{LeftOut, PriceList};
+
+use self::filter::Filter;
+use super::decode::{Part, all};
+use super::offer::{self, OfferKeys, SpotKeys};
+use super::table::Table;
+use super::{Choice, Context, Key, Name, OneOrList, Problem, ShortOrMap, limits, names, yaml};
+use crate::catalog::Catalog;
+use crate::scenario::Offer;
+use crate::units::{Hours, Share};
+
+/// The name of the list that ships with the program.
+pub const BUILTIN: &str = "builtin";
+
+pub(super) type ListInput = OneOrList<ShortOrMap<String, ListKeys>>;
+
+/// Offers from one or more lists.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ListKeys {
+    /// A CSV or xlsx file, "builtin", or a list of them.
+    from: OneOrList<String>,
+    /// The provider of rows that name none. Default: the file's name.
+    provider: Option<Name>,
+    /// What a table's prices are for, where it does not say.
+    prices_per: Option<Choice<PricesPer>>,
+    /// Keep only these providers.
+    providers: Option<OneOrList<Name>>,
+    /// Keep only these regions. A name may end in *.
+    regions: Option<OneOrList<Name>>,
+    /// Keep only these chips.
+    gpus: Option<OneOrList<Name>>,
+    /// Whether to keep marketplace listings. Default false.
+    marketplace: Option<bool>,
+    /// Whether to keep consumer cards. Default: only those named in gpus.
+    consumer_cards: Option<bool>,
+    /// The supply of each offer that states none. Default: unlimited.
+    max_nodes: Option<u32>,
+    /// How spot behaves, for each offer that does not say.
+    spot: Option<MarketKeys>,
+}
+
+/// How a spot market behaves.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct MarketKeys {
+    /// The share of the time in which nodes can be had. Default 75%.
+    availability: Option<Share>,
+    /// How long a node lasts, on average. Default 6h.
+    mean_lifetime: Option<Hours>,
+    /// The paid time that a new node takes before it serves. Default 5min.
+    restart: Option<Hours>,
+    /// The warning given before a node is taken back. Default 2min.
+    notice: Option<Hours>,
+}
+
+#[derive(Debug, Clone, Copy, EnumString, VariantNames, strum::Display)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+enum PricesPer {
+    GpuHour,
+    NodeHour,
+    GpuMonth,
+    NodeMonth,
+}
+
+/// One offer as a list gives it.
+#[derive(Debug, Clone)]
+struct Listing {
+    /// The first of its rows.
+    line: usize,
+    /// How many rows it was made from.
+    rows: usize,
+    /// The keys that would write it in a scenario.
+    keys: Mapping,
+    is_marketplace: bool,
+    /// Why it cannot be used, if its format already shows that.
+    fault: Option<String>,
+}
+
+impl Listing {
+    fn new(line: usize) -> Self {
+        Self { line, rows: 1, keys: Mapping::new(), is_marketplace: false, fault: None }
+    }
+
+    fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.keys.insert(key.into(), value.into());
+    }
+
+    fn text(&self, key: &str) -> &str {
+        self.keys.get(key).and_then(Value::as_str).unwrap_or_default()
+    }
+}
+
+/// What a file holds, before any filter.
+#[derive(Debug, Clone, Default)]
+struct Contents {
+    listings: Vec<Listing>,
+    /// The headings of columns that mean nothing here.
+    unread_columns: Vec<String>,
+}
+
+pub(super) fn builtin_input() -> ListInput {
+    OneOrList::One(ShortOrMap::Short(BUILTIN.into()))
+}
+
+pub(super) fn read(
+    lists: &ListInput,
+    at: &Key,
+    catalog: &Catalog,
+    months: u32,
+    cx: &mut Context,
+) -> Option<(Vec<Offer>, Vec<PriceList>)> {
+    cx.limit(at, lists.as_slice().len(), limits::PRICE_LISTS, "price lists")?;
+    let read = lists.read_each(at, cx, |written, at, cx| {
+        let (keys, from) = match written {
+            ShortOrMap::Map(keys) => (keys, at.field("from")),
+            ShortOrMap::Short(name) => (
+                &ListKeys { from: OneOrList::One(name.clone()), ..ListKeys::default() },
+                at.clone(),
+            ),
+        };
+        cx.limit(&from, keys.from.as_slice().len(), limits::PRICE_LISTS, "price lists")?;
+        cx.within(&at.field("max_nodes"), keys.max_nodes.unwrap_or(0), 0..=limits::NODES)?;
+        let files = keys.from.read_each(&from, cx, |name, at, cx| contents(name, keys, at, cx))?;
+        let listings = files.iter().flat_map(|file| &file.listings);
+        let filter = Filter::new(keys, listings, catalog, at, cx)?;
+        all(keys.from.as_slice().iter().zip(&files), &from, cx, |(name, file), at, cx| {
+            let mut tally = PriceList::new(name, file);
+            let mut offers = Vec::new();
+            for listing in &file.listings {
+                match filter.rejects(listing) {
+                    Some(why) => tally.filtered_out(listing, why),
+                    None => match offer_of(listing, name, keys, catalog, months, cx) {
+                        Ok(offer) => offers.push(offer),
+                        Err(why) => tally.unusable(listing, why),
+                    },
+                }
+                cx.limit(at, offers.len(), limits::OFFERS, "offers")?;
+            }
+            tally.offers = offers.len();
+            cx.assume(tally.assumption(file));
+            Some((offers, tally))
+        })
+    })?;
+    let (offers, tallies): (Vec<_>, Vec<_>) = read.into_iter().flatten().unzip();
+    Some((offers.into_iter().flatten().collect(), tallies))
+}
+
+fn contents(name: &str, keys: &ListKeys, at: &Key, cx: &mut Context) -> Option<Arc<Contents>> {
+    if names::same(name, BUILTIN) || names::same(name, "built-in") {
+        let cause = "the built-in list names its own providers and units; providers filters them";
+        cx.require(at, keys.provider.is_none() && keys.prices_per.is_none(), cause)?;
+        return cx.check(at, builtin().map(Arc::new));
+    }
+    let path = cx.file(at, name)?;
+    let label = format!("price list {name} {:?} {:?}", keys.provider, keys.prices_per);
+    let contents = cx.remember(label, || from_file(&path, keys).map(Arc::new));
+    cx.check(at, contents)
+}
+
+fn builtin() -> Result<Contents, Problem> {
+    let tree = yaml::merged(&yaml::parse(include_str!("builtin.yaml"))?);
+    let offers = tree.as_sequence().into_iter().flatten().filter_map(Value::as_mapping);
+    let listings =
+        offers.zip(1..).map(|(keys, n)| Listing { keys: keys.clone(), ..Listing::new(n) });
+    Ok(Contents { listings: listings.collect(), ..Contents::default() })
+}
+
+fn from_file(path: &Path, keys: &ListKeys) -> Result<Contents, Problem> {
+    // SkyPilot keeps each catalog as CLOUD/vms.csv.
+    let named_by = match path.file_stem() {
+        Some(stem) if stem.eq_ignore_ascii_case("vms") => path.parent().and_then(Path::file_name),
+        stem => stem,
+    };
+    let named_by = named_by.unwrap_or_default().display().to_string().to_lowercase();
+    let provider = keys.provider.as_deref().unwrap_or(&named_by);
+    let is_header = |row: &[String]| skypilot::is_header(row) || quotes::is_header(row);
+    let table = Table::find(path, is_header)?.ok_or_else(|| {
+        Problem::new("no header row names both a chip and a price")
+            .in_file(path)
+            .help("columns like provider, gpu, gpus_per_node, on_demand ($/gpu-hour)")
+    })?;
+    if skypilot::is_header(table.headings()) {
+        if keys.prices_per.is_some() {
+            let cause =
+                "prices_per has no effect on a SkyPilot catalog, which prices nodes by the hour";
+            return Err(Problem::new(cause));
+        }
+        return skypilot::read(table, provider);
+    }
+    quotes::read(table, provider, keys.prices_per.map(|choice| choice.0))
+}
+
+/// Refuses a table that has run past the limit on rows.
+fn check_length(line: usize, path: &Path) -> Result<(), Problem> {
+    if line > limits::PRICE_ROWS {
+        let cause = format!("the price list passes the limit of {} rows", limits::PRICE_ROWS);
+        return Err(Problem::new(cause).in_file(path));
+    }
+    Ok(())
+}
+
+/// A name for an offer that has none, from the parts that tell it apart.
+fn name_from(parts: &[&str]) -> String {
+    let is_gap = |c: char| !c.is_alphanumeric() && !"._-".contains(c);
+    let words = parts.iter().flat_map(|part| part.split(is_gap)).filter(|word| !word.is_empty());
+    words.map(str::to_lowercase).join("-")
+}
+
+/// The offer that a listing describes, or the reason why there is none.
+fn offer_of(
+    listing: &Listing,
+    list_name: &str,
+    list: &ListKeys,
+    catalog: &Catalog,
+    months: u32,
+    cx: &mut Context,
+) -> Result<Offer, String> {
+    let chip = listing.text("gpu");
+    if !chip.is_empty() && catalog.accelerator(chip).is_none() {
+        return Err(format!("the chip {chip:?} is not in the catalog"));
+    }
+    if let Some(fault) = &listing.fault {
+        return Err(fault.clone());
+    }
+    let at = Key::default();
+    let offer = cx.attempt(|cx| {
+        let mut keys: OfferKeys = Part::from(Value::from(listing.keys.clone())).decode(&at, cx)?;
+        keys.max_nodes = keys.max_nodes.or(list.max_nodes);
+        keys.source = keys.source.or_else(|| Name::new(list_name).ok());
+        if let (Some(spot), Some(market)) = (&mut keys.spot, &list.spot) {
+            let own = offer::spelled_out(spot);
+            *spot = ShortOrMap::Map(SpotKeys {
+                availability: own.availability.or(market.availability),
+                mean_lifetime: own.mean_lifetime.or(market.mean_lifetime),
+                restart: own.restart.or(market.restart),
+                notice: own.notice.or(market.notice),
+                ..own
+            });
+        }
+        let offer = offer::read(&keys, &at, catalog, months, cx)?;
+        cx.require(&at, offer::is_on_sale(&offer), "every price is blank or zero")?;
+        Some(offer)
+    });
+    offer.map_err(|problem| problem.message)
+}

@@ -1,0 +1,198 @@
+//! SkyPilot's catalog files: a row for each instance type in each zone, priced by the node-hour.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+
+use super::{Contents, Listing, check_length, name_from};
+use crate::input::Problem;
+use crate::input::table::{Column, Row, Table, find_column};
+
+const REQUIRED: [&str; 4] = ["InstanceType", "AcceleratorName", "AcceleratorCount", "Price"];
+
+pub(super) fn is_header(headings: &[String]) -> bool {
+    REQUIRED.iter().all(|name| find_column(headings, &[name]).is_some())
+}
+
+/// An instance type in a region.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+struct Instance {
+    name: String,
+    accelerator: String,
+    /// The count of GPUs, where it is a whole number.
+    gpus: Option<u32>,
+    /// The `GpuInfo` cell, which tells apart the cards that share a name.
+    info: String,
+    region: String,
+}
+
+/// An instance's prices in each of its zones.
+#[derive(Debug, Clone, Default)]
+struct Zones {
+    line: usize,
+    rows: usize,
+    on_demand: Vec<f64>,
+    spot: Vec<f64>,
+    fault: Option<String>,
+}
+
+/// The middle price, since the cheapest zone is often the one with nothing to spare.
+fn typical(prices: &[f64]) -> Option<f64> {
+    let mut prices = prices.to_vec();
+    prices.sort_by(f64::total_cmp);
+    prices.get(prices.len() / 2).copied()
+}
+
+pub(super) fn read(mut table: Table, provider: &str) -> Result<Contents, Problem> {
+    let [name, accelerator, count, price] = REQUIRED.map(|heading| table.required(&[heading]));
+    let (name, accelerator, count, price) = (name?, accelerator?, count?, price?);
+    let [info, region, spot] = ["GpuInfo", "Region", "SpotPrice"].map(|name| table.column(&[name]));
+    // Azure's last column holds "V1,V2" with no quotes.
+    if table.column(&["Generation"]) == Some(Column(table.headings().len() - 1)) {
+        table.allow_spare_cells();
+    }
+    let path = table.path().to_owned();
+    let mut instances: IndexMap<Instance, Zones> = IndexMap::new();
+    while let Some(row) = table.next_row()? {
+        check_length(row.line, &path)?;
+        if row.is_footer() {
+            continue;
+        }
+        let text =
+            |column: Option<Column>| column.map(|at| row.text(at).into_owned()).unwrap_or_default();
+        let gpus =
+            row.number(count).ok().flatten().filter(|gpus| gpus.fract() == 0.0 && *gpus >= 1.0);
+        let instance = Instance {
+            name: text(Some(name)),
+            accelerator: text(Some(accelerator)),
+            gpus: gpus.map(|gpus| gpus as u32),
+            info: text(info).to_lowercase(),
+            region: text(region),
+        };
+        let zones =
+            instances.entry(instance).or_insert(Zones { line: row.line, ..Zones::default() });
+        zones.add(&row, price, spot)?;
+    }
+    let hosts: BTreeMap<(&str, &str), &Zones> = (instances.iter())
+        .filter(|(instance, _)| instance.accelerator.is_empty())
+        .map(|(instance, zones)| ((instance.name.as_str(), instance.region.as_str()), zones))
+        .collect();
+    let mut named = BTreeMap::new();
+    let listings = instances.iter().map(|(instance, zones)| {
+        let mut listing = listing(instance, zones, &hosts, provider);
+        let times: &mut u32 = named.entry(listing.text("name").to_owned()).or_default();
+        *times += u32::from(listing.fault.is_none());
+        if *times > 1 {
+            listing.set("name", format!("{}-{times}", listing.text("name")));
+        }
+        listing
+    });
+    Ok(Contents { listings: listings.collect(), ..Contents::default() })
+}
+
+impl Zones {
+    fn add(&mut self, row: &Row, on_demand: Column, spot: Option<Column>) -> Result<(), Problem> {
+        self.rows += 1;
+        for (column, prices) in [(Some(on_demand), &mut self.on_demand), (spot, &mut self.spot)] {
+            let Some(column) = column else { continue };
+            match row.number(column) {
+                Ok(price) => prices.extend(price.filter(|price| *price != 0.0)),
+                Err(problem) if row.is_ambiguous(column) => return Err(problem),
+                Err(problem) => self.fault = Some(problem.message),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn listing(
+    instance: &Instance,
+    zones: &Zones,
+    hosts: &BTreeMap<(&str, &str), &Zones>,
+    provider: &str,
+) -> Listing {
+    let mut listing = Listing { rows: zones.rows, ..Listing::new(zones.line) };
+    let (mut name, mut on_demand, mut spot) =
+        (instance.name.as_str(), typical(&zones.on_demand), typical(&zones.spot));
+    let mut fault = match instance.gpus {
+        _ if instance.accelerator.is_empty() => Some("it names no accelerator"),
+        None => Some("it is not a whole number of GPUs"),
+        Some(_) => None,
+    };
+    if fault.is_none() && name.is_empty() {
+        let host = gcp_host(instance)
+            .and_then(|host| Some((host, hosts.get(&(host, &*instance.region))?)));
+        if let Some((host, prices)) = host {
+            let with_host = |chips: Option<f64>, host: &[f64]| Some(chips? + typical(host)?);
+            name = host;
+            (on_demand, spot) =
+                (with_host(on_demand, &prices.on_demand), with_host(spot, &prices.spot));
+        } else {
+            fault = Some("it prices the chip without its host, and the sum is unreliable");
+        }
+    }
+    listing.fault = fault.map(str::to_owned).or(zones.fault.clone());
+    listing.is_marketplace = is_marketplace(&instance.name);
+    listing.set("name", name_from(&[provider, name, &instance.region]));
+    listing.set("provider", provider);
+    listing.set("gpu", chip(instance));
+    listing.set("gpus_per_node", instance.gpus.unwrap_or(1));
+    if !instance.region.is_empty() {
+        listing.set("region", instance.region.trim_start_matches([',', ' ']));
+    }
+    // Where there is no spot market, catalogs repeat the on-demand price.
+    let spot = spot.filter(|spot| on_demand.is_none_or(|on_demand| *spot < on_demand));
+    for (key, price) in [("on_demand", on_demand), ("spot", spot)] {
+        price.into_iter().for_each(|price| listing.set(key, format!("${price}/node-hour")));
+    }
+    listing
+}
+
+/// The machine that GCP attaches chips to. Only for the L4 does the sum of the two rows match
+/// Google's own price; for the A100 80GB and H100 it is under 60% of it.
+fn gcp_host(instance: &Instance) -> Option<&'static str> {
+    match (instance.accelerator.to_uppercase().as_str(), instance.gpus?) {
+        ("L4", 1) => Some("g2-standard-4"),
+        ("L4", 2) => Some("g2-standard-24"),
+        ("L4", 4) => Some("g2-standard-48"),
+        ("L4", 8) => Some("g2-standard-96"),
+        _ => None,
+    }
+}
+
+/// Vast names its listings like `2x-RTX_4090-32-65536`, and RunPod marks its own.
+fn is_marketplace(instance: &str) -> bool {
+    let instance = instance.to_lowercase();
+    instance.split_once("x-").is_some_and(|(count, _)| count.parse::<u32>().is_ok())
+        || instance.ends_with("_community")
+}
+
+/// The catalog's name for the card. SkyPilot has one name for several.
+fn chip(instance: &Instance) -> String {
+    let (name, accelerator) = (instance.name.to_lowercase(), instance.accelerator.to_lowercase());
+    let says = |word: &str| name.contains(word) || instance.info.contains(word);
+    // Azure's NC machines hold PCIe cards, and its ND machines SXM boards.
+    let is_azure_card = name.starts_with("standard_nc");
+    let is_runpod = name.ends_with("_secure") || name.ends_with("_community");
+    // Vast gives all the cards' memory together, so only this much proves 80 GB for each.
+    let has_80_gb = mebibytes(&instance.info) / instance.gpus.unwrap_or(1) >= 80_000;
+    let chip = match accelerator.as_str() {
+        "h100" if says("nvl") || is_azure_card => "h100-nvl",
+        "h100" if says("pcie") || (is_runpod && !says("sxm")) => "h100-pcie",
+        "h100" | "h100-mega" => "h100-sxm",
+        "h200" if says("nvl") => "h200-nvl",
+        "a100" if !has_80_gb => "a100-40gb",
+        "a100" | "a100-80gb" if says("pcie") || is_azure_card => "a100-80gb-pcie",
+        // Nebius's is the Blackwell card. Elsewhere the name means the Quadro of 2018.
+        "rtx6000" if name.starts_with("gpu-rtx6000") => "rtx-pro-6000",
+        _ => &accelerator,
+    };
+    chip.to_owned()
+}
+
+fn mebibytes(info: &str) -> u32 {
+    let after = info.split_once("sizeinmib").map_or("", |(_, after)| after);
+    let mut numbers =
+        after.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    numbers.next().and_then(|digits| digits.parse().ok()).unwrap_or(0)
+}

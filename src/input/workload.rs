@@ -1,0 +1,267 @@
+//! One item of `workloads`.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::allowed::{self, AllowedKeys};
+use super::decode::all;
+use super::model::{self, ModelKeys};
+use super::requests::{
+    self, BurstInput, DisaggregatedInput, PrefixCacheInput, RequestsInput, SpeculativeInput,
+};
+use super::traffic::{self, TrafficKeys, Trend};
+use super::{Choice, Context, Key, Name, OneOrList, Problem, ShortOrMap, limits, names};
+use crate::catalog::{Catalog, Engine, Model, Precision};
+use crate::scenario::{Latency, Measured, Offer, RequestClass, Serving, Workload};
+use crate::units::{Margin, Percentile, Rate, Seconds, Share, Tokens};
+
+/// One model and the traffic that it serves.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WorkloadKeys {
+    /// Unique in the scenario.
+    name: Name,
+    /// A catalog name, a path to a config.json, or { parameters: 70B }.
+    model: Option<ModelKeys>,
+    /// The weight formats allowed. Default: only the checkpoint's own.
+    precision: Option<OneOrList<Choice<Precision>>>,
+    /// The KV cache's format. Default bf16.
+    kv_precision: Option<Choice<Precision>>,
+    /// The serving software. Default vllm.
+    engine: Option<Choice<Engine>>,
+    /// One request of this many tokens must fit.
+    max_context: Option<Tokens>,
+    /// The lengths of requests: means, a list of classes, or a trace.
+    requests: Option<RequestsInput>,
+    /// How many requests come, and when.
+    traffic: Option<TrafficKeys>,
+    /// The latency target. Without one, the work is sized for throughput alone.
+    latency: Option<LatencyKeys>,
+    /// The rate in an hour's busiest minutes, as a multiple of its mean.
+    burst: Option<BurstInput>,
+    /// The share of prompt tokens that a prefix cache holds, or "trace".
+    prefix_cache: Option<PrefixCacheInput>,
+    /// Speculative decoding.
+    speculative: Option<SpeculativeInput>,
+    /// Whether prefill and decode may run on separate replicas.
+    disaggregated: Option<DisaggregatedInput>,
+    /// Whether a replica may be a MIG slice of a GPU.
+    mig: Option<bool>,
+    /// The capacity kept above demand. Default 15%.
+    headroom: Option<Margin>,
+    /// The replicas kept even when demand is zero. Default 1.
+    min_replicas: Option<u32>,
+    /// The replicas that each deployment in use keeps beyond its need (N+k). Default 0.
+    spare_replicas: Option<u32>,
+    /// With false, the same replicas run all month, sized for its peak. Default true.
+    autoscale: Option<bool>,
+    /// Your own benchmarks, each replacing the prediction for its chip.
+    measured: Option<OneOrList<MeasuredKeys>>,
+    /// The vendors, chips and regions that it may use.
+    allowed: Option<AllowedKeys>,
+}
+
+/// A latency target.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct LatencyKeys {
+    /// Time to first token.
+    ttft: Option<Seconds>,
+    /// A request's mean time per output token.
+    tpot: Option<Seconds>,
+    /// The share of requests that must keep each. Default 95.
+    percentile: Option<Percentile>,
+}
+
+/// A capacity that you benchmarked.
+#[derive(Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct MeasuredKeys {
+    /// The chip.
+    gpu: Name,
+    /// GPUs in one replica.
+    gpus: u32,
+    /// The most that one replica serves on target: one rate, or one for each class that it can serve.
+    capacity: ShortOrMap<Rate, IndexMap<Name, Rate>>,
+}
+
+pub(super) fn read(
+    keys: WorkloadKeys,
+    at: &Key,
+    catalog: &Catalog,
+    offers: &[Offer],
+    months: u32,
+    cx: &mut Context,
+) -> Option<(Workload, Trend)> {
+    let benchmarks = keys.measured.as_ref().map_or(&[][..], OneOrList::as_slice);
+    let model = keys.model.as_ref().and_then(|model| model::read(model, &at.field("model"), cx));
+    if keys.model.is_none() && benchmarks.is_empty() {
+        let problem = Problem::new("the workload has no model and no measured capacity");
+        return cx.refuse(
+            at,
+            problem.help("model: llama-3.3-70b, or another from fleetmix catalog models"),
+        );
+    }
+    let latency = latency(&keys, &at.field("latency"), cx);
+    let requests = requests::Keys {
+        requests: keys.requests.as_ref(),
+        burst: keys.burst.as_ref(),
+        prefix_cache: keys.prefix_cache.as_ref(),
+        speculative: keys.speculative.as_ref(),
+        disaggregated: keys.disaggregated.as_ref(),
+        mig: keys.mig,
+        max_context: keys.max_context,
+        model_context: model.as_ref().and_then(|model| Some(Tokens(model.max_positions?.into()))),
+        predicted: keys.model.is_some(),
+        has_target: keys.latency.is_some(),
+    };
+    let requests = requests::resolve(&requests, at, cx);
+    let allowed = allowed::read(keys.allowed.as_ref(), &at.field("allowed"), catalog, offers, cx);
+    let mut replicas = |field, count: Option<u32>, usual| {
+        cx.within(&at.field(field), count.unwrap_or(usual), 0..=limits::NODES)
+    };
+    let min_replicas = replicas("min_replicas", keys.min_replicas, 1);
+    let spare_replicas = replicas("spare_replicas", keys.spare_replicas, 0);
+    if keys.headroom.is_none() {
+        cx.assume(format!("Capacity is kept {USUAL_HEADROOM} above demand (headroom)."));
+    }
+
+    let requests = requests?;
+    let written = keys.traffic.as_ref();
+    let unwritten = TrafficKeys::default();
+    let traffic =
+        traffic::read(written.unwrap_or(&unwritten), &requests, months, &at.field("traffic"), cx);
+    let measured = all(benchmarks, &at.field("measured"), cx, |benchmark, at, cx| {
+        benchmark.read(&requests.classes, catalog, at, cx)
+    });
+    let serving = match keys.model {
+        Some(_) => Some(serving(&keys, model?, latency?, &requests, at, cx)?),
+        None => {
+            refuse_model_keys(&keys, at, cx);
+            None
+        }
+    };
+    let (traffic, trend) = traffic?;
+    let workload = Workload {
+        name: keys.name.0,
+        serving,
+        classes: requests.classes,
+        traffic,
+        headroom: keys.headroom.map_or(USUAL_HEADROOM, |headroom| Share(headroom.0)),
+        min_replicas: min_replicas?,
+        spare_replicas: spare_replicas?,
+        autoscale: keys.autoscale.unwrap_or(true),
+        measured: measured?,
+        allowed: allowed?,
+    };
+    Some((workload, trend))
+}
+
+const USUAL_HEADROOM: Share = Share(0.15);
+
+fn refuse_model_keys(keys: &WorkloadKeys, at: &Key, cx: &mut Context) {
+    let written = [
+        ("precision", keys.precision.is_some()),
+        ("kv_precision", keys.kv_precision.is_some()),
+        ("engine", keys.engine.is_some()),
+        ("max_context", keys.max_context.is_some()),
+    ];
+    for (field, _) in written.into_iter().filter(|(_, written)| *written) {
+        let problem = Problem::new(format!("{field} has no effect on measured capacities"));
+        cx.report(&at.field(field), problem.help("a model to predict from, or leave it out"));
+    }
+}
+
+fn latency(keys: &WorkloadKeys, at: &Key, cx: &mut Context) -> Option<Latency> {
+    const USUAL_PERCENTILE: Share = Share(0.95);
+    let name = &*keys.name;
+    let Some(LatencyKeys { ttft, tpot, percentile }) = keys.latency else {
+        if keys.model.is_some() {
+            cx.assume(format!(
+                "{name:?} has no latency target, and is sized for throughput alone."
+            ));
+        }
+        return Some(Latency { ttft: None, tpot: None, percentile: USUAL_PERCENTILE });
+    };
+    if keys.measured.is_some() {
+        cx.assume(format!(
+            "The measured capacities of {name:?} are taken to keep its latency target."
+        ));
+    }
+    for (field, time) in [("ttft", ttft), ("tpot", tpot)] {
+        let is_real = time.is_none_or(|time| time.0 > 0.0 && time.0 <= 86_400.0);
+        cx.require(&at.field(field), is_real, "a latency target is above zero, and at most a day");
+    }
+    let cause = "latency needs ttft or tpot; leave it out for work with no target";
+    cx.require(at, ttft.or(tpot).is_some(), cause)?;
+    Some(Latency { ttft, tpot, percentile: percentile.map_or(USUAL_PERCENTILE, |share| share.0) })
+}
+
+fn serving(
+    keys: &WorkloadKeys,
+    model: Arc<Model>,
+    latency: Latency,
+    requests: &requests::Resolved,
+    at: &Key,
+    cx: &mut Context,
+) -> Option<Serving> {
+    let precisions = match &keys.precision {
+        Some(written) => written.as_slice().iter().map(|choice| choice.0).unique().collect(),
+        None => vec![model.precision],
+    };
+    cx.require(&at.field("precision"), !precisions.is_empty(), "the list allows no precision");
+    let kv_precision = keys.kv_precision.map_or(Precision::Bf16, |choice| choice.0);
+    let is_float = matches!(kv_precision, Precision::Bf16 | Precision::Fp8 | Precision::Fp4);
+    cx.require(&at.field("kv_precision"), is_float, "a KV cache is kept in bf16, fp8 or fp4");
+    let is_real = keys.max_context.is_none_or(|tokens| (1.0..=1e8).contains(&tokens.0));
+    cx.require(&at.field("max_context"), is_real, "max_context is from 1 to 100M tokens")?;
+    Some(Serving {
+        model,
+        precisions,
+        kv_precision,
+        engine: keys.engine.map(|choice| choice.0).unwrap_or_default(),
+        max_context: keys.max_context,
+        latency,
+        burst: requests.burst.clone(),
+        levers: requests.levers,
+    })
+}
+
+impl MeasuredKeys {
+    fn read(
+        &self,
+        classes: &[RequestClass],
+        catalog: &Catalog,
+        at: &Key,
+        cx: &mut Context,
+    ) -> Option<Measured> {
+        let accelerator = cx.check(&at.field("gpu"), names::chip(&self.gpu, catalog));
+        let gpus = cx.within(&at.field("gpus"), self.gpus, 1..=limits::GPUS_PER_NODE);
+        let at = at.field("capacity");
+        let capacity = match &self.capacity {
+            ShortOrMap::Short(rate) => vec![Some(*rate); classes.len()],
+            ShortOrMap::Map(rates) => {
+                let known = || classes.iter().map(|class| class.name.as_str());
+                let places: IndexMap<&str, usize> = known().zip(0..).collect();
+                let mut capacity = vec![None; classes.len()];
+                for (name, rate) in rates {
+                    let Some(&place) = places.get(&**name) else {
+                        return cx
+                            .refuse(&at.field(name), Problem::unknown("class", name, known()));
+                    };
+                    capacity[place] = Some(*rate);
+                }
+                capacity
+            }
+        };
+        cx.require(&at, capacity.iter().any(Option::is_some), "no class has a capacity")?;
+        let is_real = capacity.iter().flatten().all(|rate| (1e-5..=1e7).contains(&rate.0));
+        let cause = "a capacity is from 0.00001 to 10M req/s; leave out what cannot be served";
+        cx.require(&at, is_real, cause)?;
+        Some(Measured { accelerator: accelerator?, gpus: gpus?, capacity })
+    }
+}
