@@ -2,10 +2,16 @@
 
 use std::sync::Arc;
 
-use super::JobOption;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::buffer::Buffer;
+use super::predict::{Predicted, Predictor};
+use super::{Candidate, Capacity, JobOption, Rejection};
 use crate::catalog::{Accelerator, Precision};
-use crate::scenario::{OfferId, Scenario, When, WorkloadId};
-use crate::units::Rate;
+use crate::roofline::Layout;
+use crate::scenario::{Measured, OfferId, Scenario, When, Workload, WorkloadId};
+use crate::units::{Rate, Share};
 
 /// Every way to run each workload and job. It depends on hardware and not on prices or rules, so
 /// one menu serves a scenario and its restrictions.
@@ -25,6 +31,9 @@ pub struct WorkloadMenu {
     /// What a request of each class weighs in shares of work: the fewest GPU-seconds that any
     /// deployment on any chip needs, offered or not.
     pub weights: Vec<f64>,
+    /// The candidates that are not among the deployments, each with its reason.
+    pub rejected: Vec<Rejection>,
+    buffer: Option<Buffer>,
 }
 
 /// One way to run a workload.
@@ -42,6 +51,48 @@ pub struct Deployment {
     pub capacity: Vec<Option<Rate>>,
     /// The offers whose nodes can host it. The workload's `allowed` is not yet applied.
     pub offers: Vec<OfferId>,
+    /// Where its capacity comes from; `None` if the user measured it.
+    pub prediction: Option<Arc<Prediction>>,
+}
+
+/// The working behind a predicted deployment.
+#[derive(Debug, Clone)]
+pub struct Prediction {
+    /// Its layout, and the way to its roofline.
+    pub candidate: Arc<Candidate>,
+    /// Its batch limits, gate and latencies, for the classes that it serves in the workload's mix.
+    pub capacity: Capacity,
+    /// The share of its time that goes to prompts, for each class that it serves.
+    pub(super) prefill_shares: Vec<Option<Share>>,
+}
+
+impl Deployment {
+    /// How a replica is split; unknown for a measured one.
+    pub fn layout(&self) -> Option<Layout> {
+        self.prediction.as_ref().map(|prediction| prediction.candidate.layout)
+    }
+
+    /// The share of a replica's time at capacity that goes to a class's prompts, if it is known.
+    pub fn prefill_share(&self, class: usize) -> Option<Share> {
+        self.prediction.as_ref()?.prefill_shares[class]
+    }
+
+    fn measured(scenario: &Scenario, workload: &Workload, measured: &Measured) -> Self {
+        let hosts = scenario.offers.iter().positions(|offer| {
+            offer.accelerator.name == measured.accelerator.name
+                && measured.gpus <= offer.gpus_per_node
+        });
+        let precisions = workload.serving.iter().flat_map(|serving| &serving.precisions);
+        Self {
+            accelerator: measured.accelerator.clone(),
+            footprint: Footprint::Gpus(measured.gpus),
+            precision: precisions.copied().exactly_one().ok(),
+            role: Role::Whole,
+            capacity: measured.capacity.clone(),
+            offers: hosts.collect(),
+            prediction: None,
+        }
+    }
 }
 
 /// The hardware that one replica takes.
@@ -63,12 +114,26 @@ impl Footprint {
     }
 }
 
+impl std::fmt::Display for Footprint {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Slice(per_gpu) => write!(f, "1/{per_gpu} GPU"),
+            Self::Gpus(1) => f.write_str("1 GPU"),
+            Self::Gpus(gpus) => write!(f, "{gpus} GPUs"),
+        }
+    }
+}
+
 /// The part of each request that a deployment handles.
 ///
 /// Disaggregated replicas stay off spot. Among those of one workload, precision, vendor, provider
 /// and region, prefill and decode carry the same load of each class, and the request counts once,
 /// where it is decoded.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, strum::Display,
+)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     /// Prefill and decode.
     Whole,
@@ -78,38 +143,38 @@ pub enum Role {
     Decode,
 }
 
+impl WorkloadMenu {
+    fn new(scenario: &Scenario, workload: &Workload) -> Self {
+        let predictor = Predictor::new(scenario, workload);
+        let Predicted { deployments: predicted, rejected } =
+            predictor.as_ref().map(|predictor| predictor.predict(workload)).unwrap_or_default();
+        let measured =
+            workload.measured.iter().map(|each| Deployment::measured(scenario, workload, each));
+        let deployments = measured.chain(predicted).collect_vec();
+        let weights = (0..workload.classes.len()).map(|class| {
+            let least = |role: Role| {
+                let of_role = deployments.iter().filter(|each| each.role == role);
+                let seconds = of_role
+                    .filter_map(|each| Some(each.footprint.gpus() / each.capacity[class]?.0));
+                seconds.fold(f64::INFINITY, f64::min)
+            };
+            least(Role::Whole).min(least(Role::Prefill) + least(Role::Decode))
+        });
+        let buffer = predictor.map(|predictor| predictor.buffer());
+        Self { weights: weights.collect(), deployments, rejected, buffer }
+    }
+
+    /// The factor on this demand that bursts and the size of the fleet call for: at least 1, and
+    /// exactly 1 for a workload with no model.
+    pub fn buffer(&self, demand: Rate) -> f64 {
+        self.buffer.as_ref().map_or(1.0, |buffer| buffer.factor(demand))
+    }
+}
+
 impl Menu {
     /// Lists the deployments of every workload, and the options of every job.
     pub fn new(scenario: &Scenario) -> Self {
-        let workloads = scenario.workloads.iter().map(|workload| {
-            let deployments: Vec<_> = workload
-                .measured
-                .iter()
-                .map(|measured| Deployment {
-                    accelerator: measured.accelerator.clone(),
-                    footprint: Footprint::Gpus(measured.gpus),
-                    precision: None,
-                    role: Role::Whole,
-                    capacity: measured.capacity.clone(),
-                    offers: (0..scenario.offers.len())
-                        .filter(|&id| {
-                            let offer = &scenario.offers[id];
-                            offer.accelerator.name == measured.accelerator.name
-                                && measured.gpus <= offer.gpus_per_node
-                        })
-                        .collect(),
-                })
-                .collect();
-            let weights = (0..workload.classes.len())
-                .map(|class| {
-                    deployments
-                        .iter()
-                        .filter_map(|each| Some(each.footprint.gpus() / each.capacity[class]?.0))
-                        .fold(f64::INFINITY, f64::min)
-                })
-                .collect();
-            WorkloadMenu { deployments, weights }
-        });
+        let workloads = scenario.workloads.par_iter().map(|each| WorkloadMenu::new(scenario, each));
         Self { workloads: workloads.collect(), jobs: Vec::new() }
     }
 
@@ -122,6 +187,6 @@ impl Menu {
         } else {
             scenario.peak_demand(workload, when.outlook, when.month)
         };
-        demand * (1.0 + settings.headroom.0)
+        demand * self.workloads[workload].buffer(demand) * (1.0 + settings.headroom.0)
     }
 }

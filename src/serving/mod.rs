@@ -1,7 +1,22 @@
 //! From the cost of a step to each workload's deployments and their capacity.
+//!
+//! [`Menu::new`] does it for a whole scenario, and [`Promise::capacity`] for one replica.
 
+mod buffer;
+mod candidates;
+mod capacity;
 mod jobs;
 mod menu;
+mod predict;
+mod profile;
+mod queue;
+mod rejection;
+mod server;
 
+pub use candidates::Candidate;
+pub use capacity::*;
 pub use jobs::*;
 pub use menu::*;
+pub use rejection::*;
+pub(crate) use server::Prefill;
+pub use server::Server;

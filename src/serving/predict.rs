@@ -1,0 +1,229 @@
+//! A workload's predicted deployments: each candidate's capacity for each class.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::buffer::Buffer;
+use super::{
+    Candidate, Capacity, Deployment, Footprint, Miss, Prediction, Promise, Reason, Rejection, Role,
+    candidates,
+};
+use crate::roofline::Replica;
+use crate::scenario::{Scenario, Serving, Sizes, Workload};
+use crate::units::{Rate, Share, Tokens};
+
+/// Up to this many classes, each may have replicas of its own, tuned for it.
+const FEW_CLASSES: usize = 16;
+/// Such replicas are listed only where they beat shared ones by this factor.
+const WORTH_DEDICATING: f64 = 1.05;
+
+/// Works out capacities for one workload.
+pub(super) struct Predictor<'a> {
+    scenario: &'a Scenario,
+    serving: &'a Serving,
+    classes: Vec<(Share, &'a Sizes)>,
+    whole: Promise,
+    by_class: Vec<Promise>,
+    by_mix: Mutex<BTreeMap<Vec<usize>, Promise>>,
+}
+
+#[derive(Default)]
+pub(super) struct Predicted {
+    pub deployments: Vec<Deployment>,
+    pub rejected: Vec<Rejection>,
+}
+
+impl<'a> Predictor<'a> {
+    /// `None` for a workload that has only measured deployments.
+    pub fn new(scenario: &'a Scenario, workload: &'a Workload) -> Option<Self> {
+        let serving = workload.serving.as_ref()?;
+        // A class with no traffic still needs a capacity, and a weight that can be divided by.
+        let classes = (workload.classes.iter())
+            .map(|class| Some((class.share.max(Share(1e-9)), class.sizes.as_ref()?)))
+            .collect::<Option<Vec<_>>>()?;
+        let Serving { latency, burst, levers, max_context, .. } = serving;
+        let whole = Promise::of_mix(&classes, *latency, burst, *levers, *max_context);
+        let by_class = match classes.len() {
+            1 => vec![whole.clone()],
+            _ => classes.par_iter().map(|class| whole.to_part(&[*class])).collect(),
+        };
+        let by_mix = Mutex::new([((0..classes.len()).collect(), whole.clone())].into());
+        Some(Self { scenario, serving, classes, whole, by_class, by_mix })
+    }
+
+    pub fn buffer(&self) -> Buffer {
+        let mean = |of: fn(&Sizes) -> Tokens| {
+            self.classes.iter().map(|(share, sizes)| of(sizes) * share.0).sum()
+        };
+        let means = [mean(|sizes| sizes.input), mean(|sizes| sizes.output)];
+        Buffer::new(self.whole.smoothing(), &self.serving.burst, self.serving.latency, means)
+    }
+
+    /// Every deployment on the chips that the workload has not measured.
+    pub fn predict(&self, workload: &Workload) -> Predicted {
+        let chips = self.scenario.catalog.accelerators.par_iter();
+        let by_chip: Vec<_> = chips
+            .filter(|chip| workload.measured.iter().all(|each| each.accelerator.name != chip.name))
+            .map(|chip| {
+                let mut found = Predicted::default();
+                for candidate in candidates::on_chip(self.scenario, self.serving, chip) {
+                    self.evaluate(&Arc::new(candidate), &mut found);
+                }
+                found.reject_beaten();
+                found
+            })
+            .collect();
+        let (deployments, rejected): (Vec<_>, Vec<_>) =
+            by_chip.into_iter().map(|found| (found.deployments, found.rejected)).unzip();
+        Predicted { deployments: deployments.concat(), rejected: rejected.concat() }
+    }
+
+    fn evaluate(&self, candidate: &Arc<Candidate>, found: &mut Predicted) {
+        let rejection = |role, class, miss: Miss| Rejection {
+            candidate: candidate.clone(),
+            role,
+            class,
+            reason: Reason::Miss(miss),
+        };
+        let setup = candidate.setup(self.serving, &self.scenario.catalog.calibration);
+        let replica = match Replica::new(&setup) {
+            Ok(replica) => replica,
+            Err(misfit) => return found.rejected.push(rejection(Role::Whole, None, misfit.into())),
+        };
+        let splits = self.serving.levers.disaggregated.is_some()
+            && matches!(candidate.footprint, Footprint::Gpus(_));
+        let roles: &[Role] =
+            if splits { &[Role::Whole, Role::Prefill, Role::Decode] } else { &[Role::Whole] };
+        for &role in roles {
+            let mut served = Vec::new();
+            for (class, promise) in self.by_class.iter().enumerate() {
+                if role != Role::Whole && !promise.decodes() {
+                    continue;
+                }
+                match promise.capacity_as(&replica, role) {
+                    Ok(capacity) => served.push((class, capacity)),
+                    Err(miss) => found.rejected.push(rejection(role, Some(class), miss)),
+                }
+            }
+            let shared = self.shared(candidate, &replica, role, &served);
+            for (class, alone) in served {
+                let beside = shared.as_ref().and_then(|shared| shared.capacity[class]);
+                let gains = |beside: Rate| {
+                    self.classes.len() <= FEW_CLASSES && alone.rate > beside * WORTH_DEDICATING
+                };
+                if beside.is_none_or(gains) {
+                    found.deployments.push(self.deployment(
+                        candidate,
+                        alone.clone(),
+                        vec![(class, alone)],
+                        1.0,
+                    ));
+                }
+            }
+            found.deployments.extend(shared);
+        }
+    }
+
+    /// The deployment whose replicas take several classes together.
+    ///
+    /// Long prompts stall short requests, so a mix can be harder than its classes are apart. Each
+    /// capacity is cut until the sum of rate ÷ capacity holds for the workload's own mix.
+    fn shared(
+        &self,
+        candidate: &Arc<Candidate>,
+        replica: &Replica,
+        role: Role,
+        served: &[(usize, Capacity)],
+    ) -> Option<Deployment> {
+        if served.len() < 2 {
+            return None;
+        }
+        let mix = self.promise_to(served.iter().map(|(class, _)| *class).collect());
+        let mix = mix.capacity_as(replica, role).ok()?;
+        let on_shared =
+            served.iter().filter_map(|(class, alone)| match alone.server == mix.server {
+                true => Some((*class, alone.clone())),
+                false => Some((*class, self.by_class[*class].capacity_on(&mix.server).ok()?)),
+            });
+        let by_class = on_shared.collect_vec();
+        let share = |class: usize| self.classes[class].0.0;
+        let total: f64 = by_class.iter().map(|(class, _)| share(*class)).sum();
+        let time: f64 =
+            by_class.iter().map(|(class, each)| share(*class) / total / each.rate.0).sum();
+        let cut = (mix.rate.0 * time).min(1.0);
+        (by_class.len() > 1).then(|| self.deployment(candidate, mix, by_class, cut))
+    }
+
+    fn promise_to(&self, classes: Vec<usize>) -> Promise {
+        let mut known = self.by_mix.lock().unwrap_or_else(PoisonError::into_inner);
+        let new = |classes: &Vec<usize>| {
+            self.whole.to_part(&classes.iter().map(|&class| self.classes[class]).collect_vec())
+        };
+        known.entry(classes).or_insert_with_key(new).clone()
+    }
+
+    fn deployment(
+        &self,
+        candidate: &Arc<Candidate>,
+        overall: Capacity,
+        served: Vec<(usize, Capacity)>,
+        cut: f64,
+    ) -> Deployment {
+        let mut by_class = vec![None; self.classes.len()];
+        let mut prefill_shares = vec![None; self.classes.len()];
+        for (class, capacity) in served {
+            prefill_shares[class] = Some(capacity.prefill_share);
+            by_class[class] = Some(capacity.rate * cut);
+        }
+        Deployment {
+            accelerator: candidate.accelerator.clone(),
+            footprint: candidate.footprint,
+            precision: Some(candidate.precision),
+            role: overall.server.role,
+            capacity: by_class,
+            offers: candidate.offers.clone(),
+            prediction: Some(Arc::new(Prediction {
+                candidate: candidate.clone(),
+                capacity: overall,
+                prefill_shares,
+            })),
+        }
+    }
+}
+
+impl Predicted {
+    /// Sets aside each deployment that another on the same hardware matches for every class.
+    fn reject_beaten(&mut self) {
+        let all = std::mem::take(&mut self.deployments);
+        for (place, deployment) in all.iter().enumerate() {
+            let winner = all.iter().enumerate().find(|&(other_place, other)| {
+                matches(other, deployment) && (other_place < place || !matches(deployment, other))
+            });
+            let (Some((_, winner)), Some(prediction)) = (winner, &deployment.prediction) else {
+                self.deployments.push(deployment.clone());
+                continue;
+            };
+            self.rejected.extend(winner.prediction.iter().map(|winner| Rejection {
+                candidate: prediction.candidate.clone(),
+                role: deployment.role,
+                class: None,
+                reason: Reason::Beaten {
+                    capacity: deployment.capacity.clone(),
+                    by: winner.candidate.clone(),
+                },
+            }));
+        }
+    }
+}
+
+/// Whether `one` can stand in for `other` in any plan.
+fn matches(one: &Deployment, other: &Deployment) -> bool {
+    // Prefill and decode replicas pair up only in the same precision.
+    (one.footprint, one.role) == (other.footprint, other.role)
+        && (one.role == Role::Whole || one.precision == other.precision)
+        && one.capacity.iter().zip(&other.capacity).all(|(one, other)| one >= other)
+        && other.offers.iter().all(|offer| one.offers.binary_search(offer).is_ok())
+}

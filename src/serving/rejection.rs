@@ -1,0 +1,226 @@
+//! Why a candidate is not on the menu, and why a workload has nothing on it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Candidate, Menu, Miss, Role, Target, WorkloadMenu};
+use crate::catalog::Precision;
+use crate::roofline::Misfit;
+use crate::scenario::{OfferId, Scenario, Serving, Workload, WorkloadId};
+use crate::units::{Rate, Seconds};
+
+/// A candidate that is not on the menu, or not for one class.
+#[derive(Debug, Clone)]
+pub struct Rejection {
+    /// What was tried.
+    pub candidate: Arc<Candidate>,
+    /// The part of each request that it would handle.
+    pub role: Role,
+    /// The class that it fails, or `None` for all of them.
+    pub class: Option<usize>,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// Why a candidate was rejected.
+#[derive(Debug, Clone, derive_more::Display)]
+pub enum Reason {
+    /// It does not fit, or cannot keep the target.
+    #[display("{_0}")]
+    Miss(Miss),
+    /// Another on the same hardware serves at least as much of every class.
+    #[display("it serves no more than {by}")]
+    Beaten {
+        /// Its own capacity for each class.
+        capacity: Vec<Option<Rate>>,
+        /// The other.
+        by: Arc<Candidate>,
+    },
+}
+
+/// Requests that no offer can serve, whatever is bought.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Unservable {
+    /// The workload.
+    pub workload: WorkloadId,
+    /// The first of its classes that cannot be served.
+    pub class: usize,
+    /// What cannot be done.
+    pub cause: String,
+    /// The candidate that came nearest, and its gate.
+    pub closest: Option<String>,
+    /// Changes to the scenario that could help.
+    pub remedies: Vec<String>,
+}
+
+impl fmt::Display for Unservable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.cause)?;
+        if let Some(closest) = &self.closest {
+            write!(f, "\n  closest: {closest}")?;
+        }
+        write!(f, "\n  try: {}", self.remedies.join(", or "))
+    }
+}
+
+impl Menu {
+    /// Each workload with requests that none of the offers it may use can serve.
+    pub fn unservable(&self, scenario: &Scenario) -> Vec<Unservable> {
+        let found = scenario.workloads.iter().zip(&self.workloads).enumerate();
+        let found = found.filter_map(|(id, (workload, menu))| {
+            let has_demand = workload.traffic.peaks.iter().any(|peak| peak.0 > 0.0);
+            let keeps_replicas = workload.min_replicas > 0 && workload.traffic.live.contains(&true);
+            let case = Case { scenario, workload, menu };
+            let mut classes = 0..workload.classes.len();
+            let class = if has_demand {
+                classes
+                    .find(|&class| workload.classes[class].share.0 > 0.0 && !case.is_served(class))
+            } else {
+                (keeps_replicas && !classes.any(|class| case.is_served(class))).then_some(0)
+            };
+            Some(case.explain(id, class?))
+        });
+        found.collect()
+    }
+}
+
+struct Case<'a> {
+    scenario: &'a Scenario,
+    workload: &'a Workload,
+    menu: &'a WorkloadMenu,
+}
+
+impl Case<'_> {
+    fn may_use(&self, offers: &[OfferId]) -> bool {
+        offers.iter().any(|&id| self.workload.allowed.includes(&self.scenario.offers[id]))
+    }
+
+    fn has(&self, role: Role, class: usize) -> bool {
+        self.menu.deployments.iter().any(|each| {
+            each.role == role && each.capacity[class].is_some() && self.may_use(&each.offers)
+        })
+    }
+
+    fn is_served(&self, class: usize) -> bool {
+        self.has(Role::Whole, class)
+            || (self.has(Role::Prefill, class) && self.has(Role::Decode, class))
+    }
+
+    fn explain(&self, workload: WorkloadId, class: usize) -> Unservable {
+        let name = match &self.workload.classes[..] {
+            [_] => format!("{:?}", self.workload.name),
+            classes => format!("the class {:?} of {:?}", classes[class].name, self.workload.name),
+        };
+        let (cause, closest, mut remedies) = match (self.closest(class), &self.workload.serving) {
+            (Some((candidate, miss)), Some(serving)) => {
+                let (what, how) = describe(miss);
+                let cause = format!("no deployment of {name} can {what}");
+                (cause, Some(format!("{candidate}, {how}")), remedies(serving, miss))
+            }
+            _ => (format!("no offer that {name} may use can run it"), None, Vec::new()),
+        };
+        let elsewhere = self.menu.deployments.iter().filter(|each| {
+            each.role == Role::Whole && each.capacity[class].is_some() && !each.accelerator.consumer
+        });
+        let elsewhere =
+            elsewhere.sorted_by_key(|each| each.footprint).unique_by(|each| &each.accelerator.name);
+        let elsewhere = elsewhere
+            .take(3)
+            .map(|each| format!("{} of {}", each.footprint, each.accelerator.name));
+        remedies.extend(match elsewhere.collect_vec() {
+            others if !others.is_empty() => {
+                Some(format!("an offer that can host {}", others.join(" or ")))
+            }
+            _ if remedies.is_empty() => {
+                Some("a measured capacity for it on an offered chip".into())
+            }
+            _ => None,
+        });
+        Unservable { workload, class, cause, closest, remedies }
+    }
+
+    /// The miss that the least change would mend: a latency before a context, and that before weights.
+    fn closest(&self, class: usize) -> Option<(&Candidate, &Miss)> {
+        let misses = self.menu.rejected.iter().filter_map(|rejection| match &rejection.reason {
+            Reason::Miss(miss) if rejection.role == Role::Whole => {
+                let applies = rejection.class.is_none_or(|own| own == class);
+                (applies && self.may_use(&rejection.candidate.offers))
+                    .then_some((&*rejection.candidate, miss))
+            }
+            _ => None,
+        });
+        let distance = |miss: &Miss| match miss {
+            Miss::Slow { wanted, best, .. } => (0, *best / *wanted),
+            Miss::Misfit(Misfit::Context { wanted, longest }) => (1, *wanted / *longest),
+            Miss::Misfit(Misfit::Weights(memory)) => (2, memory.weights / memory.usable),
+            Miss::Misfit(_) => (3, 0.0),
+        };
+        misses.min_by(|a, b| {
+            let (a, b) = (distance(a.1), distance(b.1));
+            a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))
+        })
+    }
+}
+
+/// What cannot be done, and how near the closest candidate comes.
+fn describe(miss: &Miss) -> (String, String) {
+    let gate = miss.gate().map_or(String::new(), |gate| format!(" ({gate})"));
+    match miss {
+        Miss::Slow { target, wanted, best, .. } => {
+            (format!("reach a {target} of {wanted}"), format!("at {best} with one request{gate}"))
+        }
+        Miss::Misfit(Misfit::Context { wanted, longest }) => (
+            format!("hold a request of {wanted} tokens"),
+            format!("whose KV cache holds {longest}{gate}"),
+        ),
+        Miss::Misfit(misfit @ Misfit::Weights(_)) => {
+            ("fit in memory".into(), format!("where {misfit}{gate}"))
+        }
+        Miss::Misfit(misfit) => ("run on the offers".into(), format!("where {misfit}{gate}")),
+    }
+}
+
+fn remedies(serving: &Serving, miss: &Miss) -> Vec<String> {
+    let narrowest = serving.precisions.iter().map(|each| each.bits()).min().unwrap_or(16);
+    let smaller = [Precision::Fp8, Precision::Fp4].into_iter().find(|each| each.bits() < narrowest);
+    let quantise = smaller.map(|precision| format!("allow precision {precision}"));
+    let remedies = match miss {
+        Miss::Slow { target, best, .. } => {
+            // At the very least a replica serves next to nothing, so the advice leaves it some room.
+            let enough = round_up(*best * 1.15);
+            let lever = match target {
+                Target::Tpot if serving.levers.speculative.is_none() => {
+                    Some("speculative decoding")
+                }
+                _ => None,
+            };
+            vec![
+                Some(format!("latency.{target} of {enough} or more")),
+                quantise,
+                lever.map(String::from),
+            ]
+        }
+        Miss::Misfit(Misfit::Context { wanted, longest }) => vec![
+            Some(match serving.max_context {
+                Some(limit) if limit >= *wanted => format!("max_context of {} or less", longest.0),
+                _ => format!("a max_context of {} to cut the longest requests short", longest.0),
+            }),
+            (serving.kv_precision.bits() > 8).then(|| "kv_precision fp8".into()),
+            quantise,
+        ],
+        Miss::Misfit(Misfit::Engine { .. }) => vec![Some("engine vllm".into())],
+        Miss::Misfit(_) => vec![
+            quantise,
+            Some("a network on an offer, so that replicas can span its nodes".into()),
+        ],
+    };
+    remedies.into_iter().flatten().collect()
+}
+
+/// The next time with two significant digits.
+fn round_up(time: Seconds) -> Seconds {
+    let unit = 10_f64.powf(time.0.log10().floor() - 1.0);
+    Seconds((time.0 / unit).ceil() * unit)
+}

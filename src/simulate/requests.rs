@@ -1,1 +1,0 @@
-//! Replays requests one by one.

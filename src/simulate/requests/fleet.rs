@@ -1,0 +1,200 @@
+//! One workload's replicas in one period, and a stream of requests through them.
+
+use itertools::Itertools;
+use rand::distr::weighted::WeightedIndex;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::{Distribution, Gamma};
+use rayon::prelude::*;
+
+use super::Outcome;
+use super::engine::{Request, serve};
+use super::router::Split;
+use crate::plan::Period;
+use crate::scenario::{Arrival, Burst, Scenario, Serving, Sizes, WorkloadId};
+use crate::serving::{Menu, Role, Server};
+use crate::units::{Rate, Seconds, Tokens};
+
+/// The fewest requests measured in a run, in all and for each replica.
+const FEWEST: (f64, f64) = (40_000.0, 1_000.0);
+/// The times that a request lasts which are run before measuring, while measuring, and after.
+const LIFETIMES: [f64; 3] = [6.0, 20.0, 2.0];
+/// A fleet that would need more requests than this is replayed in part.
+const MOST_REQUESTS: f64 = 1_500_000.0;
+/// The fewest replicas that a pool is cut to, which leaves the router its smoothing.
+const FEWEST_REPLICAS: f64 = 32.0;
+
+/// The replicas of one placement.
+struct Pool<'a> {
+    /// `None` for a measured deployment, which has no step cost to replay.
+    server: Option<&'a Server>,
+    role: Role,
+    replicas: usize,
+    load: &'a [Rate],
+    /// Prefill pools hand over to the decode pools of the same group.
+    group: usize,
+}
+
+/// A workload's fleet in one period, ready to replay.
+pub struct Fleet<'a> {
+    serving: &'a Serving,
+    classes: Vec<(f64, &'a Sizes)>,
+    pools: Vec<Pool<'a>>,
+    /// Roughly how long a request lasts, which sets how long a run must be.
+    lifetime: Seconds,
+    /// The part of the fleet, and of its traffic, that is replayed.
+    pub(super) part: f64,
+}
+
+impl<'a> Fleet<'a> {
+    /// `None` unless some of the period's load goes to predicted deployments.
+    pub fn new(
+        scenario: &'a Scenario,
+        menu: &'a Menu,
+        period: &'a Period,
+        workload: WorkloadId,
+    ) -> Option<Self> {
+        let settings = &scenario.workloads[workload];
+        let classes =
+            settings.classes.iter().map(|class| Some((class.share.0, class.sizes.as_ref()?)));
+        let classes: Vec<_> = classes.collect::<Option<_>>()?;
+        let reply: Tokens = classes.iter().map(|(share, sizes)| sizes.output * *share).sum();
+        let (mut groups, mut lifetime) = (Vec::new(), Seconds(0.0));
+        let own =
+            period.placements.iter().filter(|each| each.workload == workload && each.replicas > 0);
+        let pools = own.filter(|each| each.load.iter().any(|load| load.0 > 0.0)).map(|placement| {
+            let deployment = &menu.workloads[workload].deployments[placement.deployment];
+            let offer = &scenario.offers[placement.offer];
+            let key =
+                (deployment.precision, &offer.accelerator.vendor, &offer.provider, &offer.region);
+            let group = groups.iter().position(|known| *known == key).unwrap_or(groups.len());
+            groups.push(key);
+            let capacity = deployment.prediction.as_ref().map(|prediction| &prediction.capacity);
+            let tpot = capacity.and_then(|capacity| capacity.point().tpot);
+            lifetime = lifetime.max(tpot.unwrap_or_default() * reply.0);
+            let (server, replicas) =
+                (capacity.map(|each| &each.server), placement.replicas as usize);
+            Pool { server, role: deployment.role, replicas, load: &placement.load, group }
+        });
+        let pools = pools.collect_vec();
+        let largest =
+            pools.iter().filter(|pool| pool.server.is_some()).map(|pool| pool.replicas).max()?;
+        let mut fleet =
+            Self { serving: settings.serving.as_ref()?, classes, pools, lifetime, part: 1.0 };
+        let needed: f64 = fleet.lengths(scenario.demand(workload, period.when)).iter().sum();
+        let kept = (largest as f64 * MOST_REQUESTS / needed).max(FEWEST_REPLICAS).ceil();
+        fleet.part = (kept / largest as f64).min(1.0);
+        for pool in &mut fleet.pools {
+            pool.replicas = (pool.replicas as f64 * fleet.part - 1e-6).ceil() as usize;
+        }
+        Some(fleet)
+    }
+
+    /// The rate at which requests are sent when the period's mean is `demand`.
+    pub(super) fn rate(&self, demand: Rate) -> Rate {
+        match self.serving.burst {
+            Burst::Random { peak, .. } => demand * peak,
+            Burst::Trace(_) => demand,
+        }
+    }
+
+    /// The requests that warm the fleet up, that are measured, and that follow those.
+    fn lengths(&self, demand: Rate) -> [f64; 3] {
+        let rate = self.rate(demand) * self.part;
+        let [before, during, after] = LIFETIMES.map(|times| times * self.lifetime.0 * rate.0);
+        let replicas: usize = self.pools.iter().map(|pool| pool.replicas).sum();
+        let during = during.max(FEWEST.1 * replicas as f64);
+        let during = match &self.serving.burst {
+            Burst::Random { .. } => during.max(FEWEST.0),
+            Burst::Trace(trace) => {
+                let lap = trace.arrivals.len() as f64 * (rate / trace.rate).max(1.0);
+                lap * (during / lap).ceil()
+            }
+        };
+        [before.max(during / 50.0), during, after]
+    }
+
+    /// Replays the fleet with the period's mean rate at `demand`.
+    pub fn run(&self, demand: Rate, seed: u64) -> Outcome {
+        let lengths = self.lengths(demand);
+        let cut = (4.0 * MOST_REQUESTS / lengths.iter().sum::<f64>()).min(1.0);
+        let [before, during, after] = lengths.map(|length| (length * cut) as u32);
+        let arrivals = self.arrivals(self.rate(demand) * self.part, seed);
+        let requests = arrivals.zip(0..before + during + after).map(|(arrival, id)| Request {
+            id,
+            class: arrival.class,
+            size: arrival.size,
+            arrived: arrival.time.0,
+            first_token: 0.0,
+            finished: 0.0,
+            preempted: false,
+        });
+        let mut served = Vec::new();
+        let mut handed_over = vec![Vec::new(); self.pools.len()];
+        for (pool, server, mut requests) in self.serve(|pool| pool.role != Role::Decode, requests) {
+            for request in &mut requests {
+                let handover = server.handover(Tokens(request.size.input.into())).0;
+                request.first_token += handover;
+                request.finished += handover;
+            }
+            let to =
+                if pool.role == Role::Prefill { &mut handed_over[pool.group] } else { &mut served };
+            to.append(&mut requests);
+        }
+        for (group, mut requests) in handed_over.into_iter().enumerate() {
+            requests.sort_by(|a, b| a.first_token.total_cmp(&b.first_token));
+            let decodes = |pool: &Pool| pool.role == Role::Decode && pool.group == group;
+            let decoded = self.serve(decodes, requests.into_iter());
+            served.extend(decoded.into_iter().flat_map(|(_, _, requests)| requests));
+        }
+        served.retain(|request| (before..before + during).contains(&request.id));
+        Outcome::of(demand, &served, self.serving.latency, self.classes.len())
+    }
+
+    fn arrivals(&self, rate: Rate, seed: u64) -> Box<dyn Iterator<Item = Arrival> + '_> {
+        let gap_spread = match &self.serving.burst {
+            Burst::Trace(trace) => return Box::new(trace.at_rate(rate)),
+            Burst::Random { gap_spread, .. } => gap_spread.max(1e-3),
+        };
+        let gaps = Gamma::new(gap_spread.powi(-2), gap_spread.powi(2) / rate.0).ok();
+        let classes = WeightedIndex::new(self.classes.iter().map(|(share, _)| share)).ok();
+        let (mut random, mut time) = (ChaCha8Rng::seed_from_u64(seed), Seconds(0.0));
+        Box::new(std::iter::from_fn(move || {
+            time += Seconds(gaps?.sample(&mut random));
+            let class = classes.as_ref()?.sample(&mut random);
+            let sample = &self.classes[class].1.sample;
+            Some(Arrival {
+                time,
+                size: sample[random.random_range(0..sample.len())],
+                class: class as u32,
+            })
+        }))
+    }
+
+    /// Routes requests to the chosen pools and serves them, giving each replica's back.
+    fn serve(
+        &self,
+        is_chosen: impl Fn(&Pool) -> bool,
+        requests: impl Iterator<Item = Request>,
+    ) -> Vec<(&Pool<'a>, &'a Server, Vec<Request>)> {
+        let pools = self.pools.iter().filter(|pool| is_chosen(pool)).collect_vec();
+        let mut splits = (0..self.classes.len())
+            .map(|class| Split::new(pools.iter().map(|pool| pool.load[class]).enumerate()))
+            .collect_vec();
+        let mut queues =
+            pools.iter().map(|pool| (0, vec![Vec::new(); pool.replicas])).collect_vec();
+        for request in requests {
+            if let Some(pool) = splits[request.class as usize].next() {
+                let (turn, replicas) = &mut queues[pool];
+                replicas[*turn].push(request);
+                *turn = (*turn + 1) % replicas.len();
+            }
+        }
+        let replicas = pools.into_iter().zip(queues).flat_map(|(pool, (_, replicas))| {
+            replicas.into_iter().filter_map(move |requests| Some((pool, pool.server?, requests)))
+        });
+        let mut replicas = replicas.collect_vec();
+        replicas.par_iter_mut().for_each(|(_, server, requests)| serve(server, requests));
+        replicas
+    }
+}

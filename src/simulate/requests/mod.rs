@@ -1,0 +1,142 @@
+//! Replays a plan request by request, to see whether it keeps its latency targets.
+//!
+//! It takes the cost of a step from the planner, and none of its queueing formulas.
+
+mod engine;
+mod fleet;
+mod outcome;
+mod router;
+
+pub use fleet::Fleet;
+pub use outcome::{Outcome, Percentiles};
+use rayon::prelude::*;
+pub use router::routing_rule;
+
+use crate::plan::{Period, Plan};
+use crate::scenario::{Scenario, When, WorkloadId};
+use crate::serving::{Menu, Role, WorkloadMenu};
+use crate::units::{Rate, Share};
+
+/// The search for the breaking load stops within this factor of it.
+const PRECISION: f64 = 1.01;
+
+/// One workload's fleet, replayed in its tightest period.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Replay {
+    /// The period in which the plan leaves the workload the least room.
+    pub when: When,
+    /// Its replicas then.
+    pub replicas: u32,
+    /// The rate at which requests were sent: the demand, in its busiest minutes.
+    pub rate: Rate,
+    /// The share of that demand which goes to predicted deployments. Measured ones are not replayed.
+    pub predicted: Share,
+    /// The part of the fleet that stood for all of it; less than all only for a vast one.
+    pub part: Share,
+    /// The run at the period's own demand.
+    pub outcome: Outcome,
+    /// The most demand that the plan would put on these replicas, with no headroom.
+    pub planned_capacity: Rate,
+    /// The most demand at which the replay keeps the target.
+    pub breaking_load: Rate,
+    /// Every run, by rising demand.
+    pub runs: Vec<Outcome>,
+}
+
+/// Replays each workload; `None` for one that sends no requests to a predicted deployment.
+pub fn replay(scenario: &Scenario, menu: &Menu, plan: &Plan, seed: u64) -> Vec<Option<Replay>> {
+    let workloads = (0..scenario.workloads.len()).into_par_iter();
+    workloads.map(|workload| Replay::new(scenario, menu, plan, workload, seed)).collect()
+}
+
+impl Replay {
+    fn new(
+        scenario: &Scenario,
+        menu: &Menu,
+        plan: &Plan,
+        workload: WorkloadId,
+        seed: u64,
+    ) -> Option<Self> {
+        let own = &menu.workloads[workload];
+        let tightness = |period: &Period| {
+            let demand = scenario.demand(workload, period.when);
+            let fullness = fullness(own, period, workload) * own.buffer(demand);
+            // Of periods that are as tight, the busiest matters most.
+            ((fullness * 1e6).round(), demand)
+        };
+        let periods = plan.periods.iter().rev().map(|period| (tightness(period), period));
+        let ((_, demand), period) =
+            periods.max_by(|(a, _), (b, _)| a.0.total_cmp(&b.0).then(a.1.0.total_cmp(&b.1.0)))?;
+        let fleet = Fleet::new(scenario, menu, period, workload)?;
+        let planned_capacity = most_demand(own, demand / fullness(own, period, workload));
+        let outcome = fleet.run(demand, seed);
+        let mut runs = vec![outcome.clone()];
+        let breaking_load =
+            breaking_load(planned_capacity, &mut runs, |demand| fleet.run(demand, seed));
+        runs.sort_by(|a, b| a.demand.0.total_cmp(&b.demand.0));
+
+        let placements = period.placements.iter().filter(|each| each.workload == workload);
+        let predicted = placements.clone().filter(|each| {
+            let deployment = &own.deployments[each.deployment];
+            deployment.prediction.is_some() && deployment.role != Role::Decode
+        });
+        let predicted: Rate = predicted.flat_map(|each| each.load.iter().copied()).sum();
+        Some(Self {
+            when: period.when,
+            replicas: placements.map(|each| each.replicas).sum(),
+            rate: fleet.rate(demand),
+            predicted: Share((predicted / demand).min(1.0)),
+            part: Share(fleet.part),
+            outcome,
+            planned_capacity,
+            breaking_load,
+            runs,
+        })
+    }
+}
+
+/// The share of their capacity that a workload's busiest predicted replicas use, bursts aside.
+fn fullness(menu: &WorkloadMenu, period: &Period, workload: WorkloadId) -> f64 {
+    let placements =
+        period.placements.iter().filter(|each| each.workload == workload && each.replicas > 0);
+    let each = placements.filter_map(|placement| {
+        let deployment = &menu.deployments[placement.deployment];
+        deployment.prediction.as_ref()?;
+        let classes = placement.load.iter().zip(&deployment.capacity);
+        let time: f64 = classes.filter_map(|(load, capacity)| Some(*load / (*capacity)?)).sum();
+        Some(time / f64::from(placement.replicas))
+    });
+    each.fold(0.0, f64::max)
+}
+
+/// The demand that, with its buffer, comes to `capacity`.
+fn most_demand(menu: &WorkloadMenu, capacity: Rate) -> Rate {
+    (0..24).fold(capacity, |demand, _| capacity / menu.buffer(demand))
+}
+
+/// Widens a bracket from `guess` until the target is kept at one end only, and then bisects it.
+fn breaking_load(guess: Rate, runs: &mut Vec<Outcome>, run: impl Fn(Rate) -> Outcome) -> Rate {
+    let mut keeps = |demand: Rate| {
+        let outcome = run(demand);
+        let keeps = outcome.meets_target;
+        runs.push(outcome);
+        keeps
+    };
+    let rises = keeps(guess);
+    let (mut near, mut ratio) = (guess, 1.08_f64);
+    for _ in 0..8 {
+        let far = if rises { near * ratio } else { near / ratio };
+        if keeps(far) != rises {
+            let mut low = near.min(far);
+            while ratio > PRECISION {
+                ratio = ratio.sqrt();
+                if keeps(low * ratio) {
+                    low = low * ratio;
+                }
+            }
+            return low;
+        }
+        (near, ratio) = (far, ratio.powf(1.5));
+    }
+    if rises { near } else { Rate(0.0) }
+}
