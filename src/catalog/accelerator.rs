@@ -155,7 +155,7 @@ impl Accelerator {
             bf16: self.bf16 * compute,
             fp8: self.fp8.map(|flops| flops * compute),
             fp4: self.fp4.map(|flops| flops * compute),
-            power: self.power / f64::from(per_gpu),
+            power: self.power * compute,
             node_power_per_gpu: self.node_power_per_gpu / f64::from(per_gpu),
             mig_slices: Vec::new(),
             ..self.clone()

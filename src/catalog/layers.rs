@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+use super::Precision;
+
 /// The layers of one kind that mix information between tokens.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase", deny_unknown_fields)]
@@ -131,12 +133,18 @@ impl Mixer {
     }
 
     /// The values that one layer caches for each token.
-    pub fn cached_values(&self) -> f64 {
+    fn cached_values(&self) -> f64 {
         match *self {
             Self::Attention { kv_heads, head_size, .. } => product([2, kv_heads, head_size]),
             Self::Latent { kv_rank, rope_size, .. } => f64::from(kv_rank) + f64::from(rope_size),
             Self::Recurrent { .. } => 0.0,
         }
+    }
+
+    /// The bytes that one layer caches for each token, an indexer's key included.
+    pub fn cached_bytes(&self, kv_precision: Precision) -> f64 {
+        let index = self.indexer().map_or(0.0, |indexer| f64::from(indexer.head_size));
+        self.cached_values() * kv_precision.bytes() + index
     }
 
     /// The values that one layer keeps for each sequence, whatever its length.

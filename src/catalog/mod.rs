@@ -2,7 +2,9 @@
 
 mod accelerator;
 mod calibration;
+mod constants;
 mod layers;
+mod measurement;
 mod model;
 mod software;
 
@@ -10,7 +12,9 @@ use std::sync::{Arc, LazyLock};
 
 pub use accelerator::*;
 pub use calibration::*;
+pub(crate) use constants::*;
 pub use layers::*;
+pub use measurement::*;
 pub use model::*;
 pub use software::*;
 

@@ -34,6 +34,16 @@ pub struct Model {
     /// Whether feed-forward layers have two matrices, without the usual third that gates them.
     #[serde(default)]
     pub ungated: bool,
+    /// Whether queries and keys are normalised over all heads together, which takes an exchange
+    /// between tensor-parallel ranks.
+    #[serde(default)]
+    pub norm_across_heads: bool,
+    /// Whether its fp8 checkpoints have a scale for each block of weights, not for each tensor or row.
+    #[serde(default)]
+    pub block_scaled: bool,
+    /// Whether its fp4 weights are MXFP4, with half as many scales as NVFP4 and 8-bit activations.
+    #[serde(default)]
+    pub mxfp4: bool,
     /// The checkpoint's own main format.
     #[serde(default)]
     pub precision: Precision,
@@ -120,6 +130,9 @@ impl Model {
             dense: Dense { layers, width },
             experts: None,
             ungated: false,
+            norm_across_heads: false,
+            block_scaled: false,
+            mxfp4: false,
             precision: Precision::Bf16,
             quantised: Quantised::All,
             source: "a parameter count".into(),
@@ -182,10 +195,8 @@ impl Model {
 
     /// The cache that one more token takes, before any window is full and with no copies.
     pub fn kv_bytes_per_token(&self, kv_precision: Precision) -> Bytes {
-        let bytes = self.mixers.iter().map(|mixer| {
-            let index = mixer.indexer().map_or(0.0, |indexer| f64::from(indexer.head_size));
-            f64::from(mixer.layers()) * (mixer.cached_values() * kv_precision.bytes() + index)
-        });
+        let bytes = (self.mixers.iter())
+            .map(|mixer| f64::from(mixer.layers()) * mixer.cached_bytes(kv_precision));
         Bytes(bytes.sum())
     }
 }

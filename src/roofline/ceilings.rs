@@ -37,8 +37,7 @@ impl Setup<'_> {
         let Shard { head, attention, feed_forward, experts } = Shard::new(self);
         let picked =
             model.experts.map_or(0.0, |each| f64::from(each.active) / f64::from(each.count));
-        let read =
-            head.bytes() + attention.bytes() + feed_forward.bytes() + picked * experts.bytes();
+        let read = head.bytes + attention.bytes + feed_forward.bytes + picked * experts.bytes;
         let flops = accelerator.flops(precision) * f64::from(layout.gpus());
         let work = 2.0 * model.active_parameters();
         let vectors = if layout.tp > 1 { 2.0 * f64::from(model.layers()) } else { 0.0 };

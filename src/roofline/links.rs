@@ -1,34 +1,38 @@
-//! The interconnect gate: what it costs for a group of GPUs to exchange activations.
+//! The interconnect gate: what it costs for a replica's GPUs to exchange activations.
 
 use super::Setup;
-use crate::catalog::LinkKind;
+use crate::catalog::{Constant, Constants, LinkKind};
 
 /// PCIe 5 x16, which joins cards beyond their bridge.
 const BEYOND_BRIDGE: f64 = 64e9;
+
+/// Handing a batch to the next pipeline stage, which goes through the host.
+const HANDOVER: f64 = 30e-6;
 
 /// The path among a group of neighbouring GPUs.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Path {
     /// The group's GPUs inside one node or NVL72.
-    pub near: f64,
+    near: f64,
     /// The nodes or NVL72s that it spans.
-    pub islands: f64,
+    islands: f64,
     /// One GPU's speed to the near ones, in bytes a second.
-    pub link: f64,
+    link: f64,
     /// One GPU's speed to the others.
-    pub network: f64,
+    network: f64,
 }
 
 impl Path {
+    /// The path at its published speeds.
     pub fn among(gpus: u32, setup: &Setup) -> Self {
         let (island, link) = (setup.fabric.island(setup.accelerator), setup.accelerator.link);
         let near = gpus.min(island);
         let speed = match link.kind {
             LinkKind::Mesh => {
-                link.bandwidth.0
-                    * (f64::from(near.max(2) - 1) / f64::from(link.domain - 1)).min(1.0)
+                let peers = f64::from(near.max(2) - 1) / f64::from(link.domain.max(2) - 1);
+                link.bandwidth.0 * peers.min(1.0)
             }
-            LinkKind::Bridge if near > link.domain => BEYOND_BRIDGE,
+            LinkKind::Nvlink | LinkKind::Bridge if near > link.domain => BEYOND_BRIDGE,
             _ => link.bandwidth.0,
         };
         Self {
@@ -39,10 +43,82 @@ impl Path {
         }
     }
 
-    /// The ideal seconds for each byte of an all-reduce: a ring inside each node, then one between
-    /// nodes in which each GPU carries its part.
+    fn calibrated(self, constants: &Constants) -> Self {
+        Self {
+            link: self.link * constants.get(Constant::Link),
+            network: self.network * constants.get(Constant::Network),
+            ..self
+        }
+    }
+
+    /// Seconds for each byte of an all-reduce: a ring inside each node, then one between nodes in
+    /// which each GPU carries its part.
     pub fn all_reduce(&self) -> f64 {
         let ring = |members: f64| 2.0 * (members - 1.0) / members;
         ring(self.near) / self.link + ring(self.islands) / (self.near * self.network)
+    }
+
+    /// Seconds for each byte that a GPU sends to a peer picked at random.
+    fn scatter(&self) -> f64 {
+        let near_share = (self.near - 1.0) / (self.near * self.islands);
+        near_share / self.link + (1.0 - 1.0 / self.islands) / self.network
+    }
+
+    fn latency(&self, constants: &Constants) -> f64 {
+        constants.seconds(Constant::LinkLatencyUs) * self.near.log2().sqrt()
+            + constants.seconds(Constant::NetworkLatencyUs) * self.islands.log2().sqrt()
+    }
+}
+
+/// What a step's exchanges cost.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Exchange {
+    latency: f64,
+    /// Seconds for each token of the busiest attention group.
+    per_token: f64,
+    knee: f64,
+    handovers: f64,
+    handover_per_token: f64,
+}
+
+impl Exchange {
+    pub fn new(setup: &Setup, constants: &Constants) -> Self {
+        let Setup { model, layout, .. } = *setup;
+        let path = Path::among(layout.tp, setup).calibrated(constants);
+        let (layers, vector) = (f64::from(model.layers()), 2.0 * f64::from(model.hidden));
+        let (exchanges, per_byte) = match model.experts {
+            // After attention and after the feed-forward block, and for each norm across heads.
+            _ if !layout.dp_attention => {
+                let norms = if model.norm_across_heads { 2.0 } else { 0.0 };
+                ((2.0 + norms) * layers, 2.0 * layers * path.all_reduce())
+            }
+            // Every rank's tokens are gathered everywhere, unless sending each only to its experts
+            // is cheaper: there in 8 bits, and back in 16.
+            Some(experts) => {
+                let gathered = f64::from(layout.tp) * path.all_reduce();
+                let sent = 1.5 * f64::from(experts.active.min(layout.tp)) * path.scatter();
+                let per_byte = if layout.ep == layout.tp { gathered.min(sent) } else { gathered };
+                (2.0 * f64::from(experts.layers), f64::from(experts.layers) * per_byte)
+            }
+            None => (0.0, 0.0),
+        };
+        let whole = Path::among(layout.gpus(), setup).calibrated(constants);
+        let between_stages = if whole.islands > 1.0 { whole.network } else { whole.link };
+        let hops = f64::from(layout.pp - 1);
+        Self {
+            latency: exchanges * path.latency(constants),
+            per_token: vector * per_byte,
+            knee: constants.get(Constant::LinkKnee),
+            handovers: hops * HANDOVER,
+            // The hidden state and the residual.
+            handover_per_token: hops * 2.0 * vector / between_stages,
+        }
+    }
+
+    #[inline]
+    pub fn time(&self, tokens: f64) -> f64 {
+        let volume = tokens * self.per_token;
+        let within_stages = self.latency + volume + self.knee * (self.latency * volume).sqrt();
+        within_stages + self.handovers + tokens * self.handover_per_token
     }
 }

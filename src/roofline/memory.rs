@@ -12,6 +12,9 @@ pub const USABLE_MEMORY: Share = Share(0.92);
 /// What the runtime and its graphs take, whatever the model.
 const RUNTIME: Bytes = Bytes(1e9);
 
+/// Four bits, and a one-byte scale for 32 values.
+const MXFP4_BYTES: f64 = 0.5 + 1.0 / 32.0;
+
 /// What one GPU of a replica holds. With a pipeline, it is the fullest stage.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Memory {
@@ -29,6 +32,7 @@ pub struct Memory {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Tensors {
     pub parameters: f64,
+    pub bytes: f64,
     pub precision: Precision,
 }
 
@@ -53,12 +57,6 @@ pub(super) struct Cache {
     pub state: f64,
 }
 
-impl Tensors {
-    pub fn bytes(self) -> f64 {
-        self.parameters * self.precision.bytes()
-    }
-}
-
 impl Shard {
     pub fn new(setup: &Setup) -> Self {
         let Setup { model, layout, precision, .. } = *setup;
@@ -69,51 +67,55 @@ impl Shard {
                 + weights.by_kv_head / f64::from(width.min(mixer.kv_heads()));
             f64::from(mixer.layers()) * per_layer
         });
-        let scope = quantised(setup);
-        let format = |quantised: bool| if quantised { precision } else { Precision::Bf16 };
-        let divided = |parameters: f64, among: u32, precision| Tensors {
-            parameters: parameters / f64::from(among),
-            precision,
+        // Published 4-bit versions of a checkpoint with latent attention leave that much as it was.
+        let latent = model.mixers.iter().any(|mixer| matches!(mixer, Mixer::Latent { .. }));
+        let (attention_format, feed_forward_format) = match model.quantised {
+            Quantised::All if latent && precision.bits() == 4 => (model.precision, precision),
+            Quantised::All => (precision, precision),
+            Quantised::FeedForward => (Precision::Bf16, precision),
+            Quantised::Experts => (Precision::Bf16, Precision::Bf16),
+        };
+        let divided = |all: f64, among: u32, precision: Precision| {
+            let parameters = all / f64::from(among);
+            let mxfp4 = model.mxfp4 && precision == Precision::Fp4;
+            let each = if mxfp4 { MXFP4_BYTES } else { precision.bytes() };
+            Tensors { parameters, bytes: parameters * each, precision }
         };
         let table = f64::from(model.vocabulary) * f64::from(model.hidden);
         Self {
             head: divided(table, width, Precision::Bf16),
-            attention: divided(attention.sum(), 1, format(scope == Quantised::All)),
-            feed_forward: divided(kinds.feed_forward, width, format(scope != Quantised::Experts)),
+            attention: divided(attention.sum(), 1, attention_format),
+            feed_forward: divided(kinds.feed_forward, width, feed_forward_format),
             experts: divided(kinds.experts, layout.tp, precision),
         }
     }
 }
 
-/// The weights that are in the setup's precision. A checkpoint that is already quantised says so.
-/// Published 4-bit checkpoints of models with latent attention keep that attention in 16 bits.
-fn quantised(&Setup { model, precision, .. }: &Setup) -> Quantised {
-    let latent = model.mixers.iter().any(|mixer| matches!(mixer, Mixer::Latent { .. }));
-    if precision != model.precision && precision.bits() == 4 && latent {
-        Quantised::FeedForward
-    } else {
-        model.quantised
-    }
-}
-
 impl Cache {
-    pub fn new(setup: &Setup) -> Self {
-        let mut cache = Self::default();
-        for mixer in &setup.model.mixers {
-            let ranks = setup.layout.attention_width().min(mixer.kv_heads());
-            let layers = f64::from(mixer.layers()) / f64::from(ranks);
-            let bytes = layers * mixer.cached_values() * setup.kv_precision.bytes();
-            if let Mixer::Attention { window: Some(window), .. } = *mixer {
-                cache.windowed += bytes;
-                cache.window = cache.window.max(f64::from(window));
-            } else {
-                cache.full += bytes;
+    /// The cache of one kind of layer.
+    pub fn of(mixer: &Mixer, setup: &Setup) -> Self {
+        let ranks = setup.layout.attention_width().min(mixer.kv_heads());
+        let layers = f64::from(mixer.layers()) / f64::from(ranks);
+        let bytes = layers * mixer.cached_bytes(setup.kv_precision);
+        match *mixer {
+            Mixer::Attention { window: Some(window), .. } => {
+                Self { windowed: bytes, window: f64::from(window), ..Self::default() }
             }
-            cache.full += layers * mixer.indexer().map_or(0.0, |index| f64::from(index.head_size));
             // Engines keep recurrent state in 32 bits.
-            cache.state += layers * mixer.state_values() * 4.0;
+            _ => {
+                Self { full: bytes, state: layers * mixer.state_values() * 4.0, ..Self::default() }
+            }
         }
-        cache
+    }
+
+    pub fn new(setup: &Setup) -> Self {
+        let kinds = setup.model.mixers.iter().map(|mixer| Self::of(mixer, setup));
+        kinds.fold(Self::default(), |all, kind| Self {
+            full: all.full + kind.full,
+            windowed: all.windowed + kind.windowed,
+            window: all.window.max(kind.window),
+            state: all.state + kind.state,
+        })
     }
 
     /// The bytes of one sequence of this length.
@@ -131,11 +133,15 @@ impl Setup<'_> {
 
     /// What each GPU would hold, whether or not it fits.
     pub fn memory(&self) -> Memory {
+        self.memory_with(&Shard::new(self))
+    }
+
+    pub(super) fn memory_with(&self, shard: &Shard) -> Memory {
         let Self { model, layout, .. } = *self;
-        let Shard { head, attention, feed_forward, experts } = Shard::new(self);
+        let Shard { head, attention, feed_forward, experts } = shard;
         let tables = if model.tied_embeddings || layout.pp > 1 { 1.0 } else { 2.0 };
-        let layers = attention.bytes() + feed_forward.bytes() + experts.bytes();
-        let weights = Bytes(tables * head.bytes() + layers * self.fullest_stage());
+        let layers = attention.bytes + feed_forward.bytes + experts.bytes;
+        let weights = Bytes(tables * head.bytes + layers * self.fullest_stage());
 
         // The residual stream's few copies and the widest feed-forward block, in 16 bits.
         let hidden = f64::from(model.hidden);

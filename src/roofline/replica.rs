@@ -1,9 +1,11 @@
 //! One copy of a model, running on its GPUs.
 
-use super::memory::Cache;
+use super::memory::{Cache, Shard};
 use super::step::Coefficients;
 use super::{Batch, Fabric, Gate, Layout, Memory, StepCost};
-use crate::catalog::{Accelerator, Calibration, Engine, Model, Precision};
+use crate::catalog::{
+    Accelerator, Calibration, Conditions, Constants, Correction, Engine, Model, Precision,
+};
 use crate::units::{Bytes, BytesPerSecond, Seconds, Tokens};
 
 /// What runs where, and how. For a MIG slice, pass [`Accelerator::slice`] as the chip.
@@ -105,28 +107,51 @@ impl Setup<'_> {
     pub(super) fn chunk(&self) -> f64 {
         if self.accelerator.memory < Bytes(70e9) { 2048.0 } else { 8192.0 }
     }
+
+    pub(super) fn correction(&self) -> Option<&Correction> {
+        self.calibration.correction(self.accelerator, self.model, self.precision, self.engine)
+    }
+
+    /// What decides its constants, for software `age` years older than plans assume.
+    pub(crate) fn conditions(&self, age: f64) -> Conditions {
+        Conditions::new(self.accelerator, self.model, self.precision, self.engine, age)
+    }
+
+    /// Its constants. A correction stands for the software that was measured, whatever `age` is.
+    pub(crate) fn constants(&self, age: f64) -> Constants {
+        let correction = self.correction();
+        let conditions = self.conditions(correction.map_or(age, |correction| correction.age));
+        let mut constants = self.calibration.constants(&conditions);
+        for (&constant, &factor) in correction.iter().flat_map(|correction| &correction.factors) {
+            constants.scale(constant, factor);
+        }
+        constants
+    }
 }
 
 impl Replica {
-    /// The most sequences that one scheduler runs.
-    const SEQUENCES_PER_LANE: u32 = 1024;
-
     /// Checks that the setup can run, and works out what its steps cost.
     pub fn new(setup: &Setup) -> Result<Self, Misfit> {
+        Self::with_constants(setup, &setup.constants(0.0))
+    }
+
+    pub(crate) fn with_constants(setup: &Setup, constants: &Constants) -> Result<Self, Misfit> {
         let Setup { model, accelerator, fabric, layout, engine, .. } = *setup;
         if !engine.runs_on(&accelerator.vendor) {
             return Err(Misfit::Engine { engine, vendor: accelerator.vendor.clone() });
         }
         layout.check(model, accelerator, fabric)?;
-        let memory = setup.memory();
+        let shard = Shard::new(setup);
+        let memory = setup.memory_with(&shard);
         if memory.kv_space <= Bytes(0.0) {
             return Err(Misfit::Weights(memory));
         }
         let lanes = layout.attention_groups().saturating_mul(layout.pp);
+        let sequences_per_lane: u32 = if engine == Engine::Trtllm { 2048 } else { 1024 };
         Ok(Self {
             memory,
             limits: Limits {
-                sequences: Self::SEQUENCES_PER_LANE.saturating_mul(lanes),
+                sequences: sequences_per_lane.saturating_mul(lanes),
                 step_tokens: Tokens(setup.chunk() * f64::from(lanes)),
                 lanes,
             },
@@ -134,7 +159,7 @@ impl Replica {
             room: memory.kv_space.0 / setup.fullest_stage(),
             groups: f64::from(layout.attention_groups()),
             stages: f64::from(layout.pp),
-            coefficients: Coefficients::new(setup),
+            coefficients: Coefficients::new(setup, &shard, constants),
         })
     }
 
@@ -182,5 +207,16 @@ impl Replica {
     #[inline]
     pub fn step(&self, batch: &Batch) -> StepCost {
         self.coefficients.step(batch)
+    }
+
+    /// The time to draft one token for each of these sequences, with a one-layer draft model.
+    pub fn draft_step(&self, sequences: f64, mean_context: Tokens) -> Seconds {
+        self.coefficients.draft_step(sequences, mean_context)
+    }
+
+    /// What a request's first token waits for outside the engine's steps: HTTP and tokenising.
+    pub fn request_overhead(&self, prompt: Tokens) -> Seconds {
+        let overhead = &self.coefficients.overhead;
+        Seconds(overhead.request + overhead.tokenising * prompt.0)
     }
 }

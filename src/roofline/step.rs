@@ -3,9 +3,12 @@
 use serde::Serialize;
 
 use super::Setup;
-use super::links::Path;
-use super::memory::{Cache, Shard};
-use crate::catalog::{Engine, Family, Mixer};
+use super::attention::Attention;
+use super::links::Exchange;
+use super::memory::Shard;
+use super::overhead::Overhead;
+use super::weights::{DenseWeights, ExpertWeights};
+use crate::catalog::{Constant, Constants};
 use crate::units::{Seconds, Tokens};
 
 /// What can limit a replica.
@@ -36,6 +39,9 @@ pub struct Batch {
     pub prefill: Tokens,
     /// The mean number of tokens before each of those: half the prompt, when it is done whole.
     pub prefill_context: Tokens,
+    /// The most of those tokens that must run together, on one rank or in one pipeline stage. With
+    /// `None` it is one prompt of twice `prefill_context`, or the engine's chunk if that is less.
+    pub largest_piece: Option<Tokens>,
 }
 
 impl Batch {
@@ -47,17 +53,23 @@ impl Batch {
             tokens_per_sequence: 1.0,
             prefill: Tokens(0.0),
             prefill_context: Tokens(0.0),
+            largest_piece: None,
         }
     }
 
     /// A step that prefills one whole prompt.
     pub fn prompt(length: Tokens) -> Self {
-        Self::decode(0.0, Tokens(0.0)).with_prefill(length, length / 2.0)
+        Self::decode(0.0, Tokens(0.0)).with_prefill(length, length / 2.0).with_largest_piece(length)
     }
 
     /// The same decoding, beside this prefill.
     pub fn with_prefill(self, prefill: Tokens, prefill_context: Tokens) -> Self {
         Self { prefill, prefill_context, ..self }
+    }
+
+    /// The same work, saying how much of its prefill must run together.
+    pub fn with_largest_piece(self, piece: Tokens) -> Self {
+        Self { largest_piece: Some(piece), ..self }
     }
 }
 
@@ -105,113 +117,111 @@ impl std::ops::Mul<f64> for StepCost {
     }
 }
 
+/// Seconds spent waiting on memory and on arithmetic.
+#[derive(Debug, Clone, Copy, Default, derive_more::Add)]
+pub(super) struct Work {
+    pub read: f64,
+    pub math: f64,
+}
+
+impl Work {
+    #[inline]
+    pub fn split(time: f64, math_share: f64) -> Self {
+        let math = time * math_share;
+        Self { read: time - math, math }
+    }
+}
+
 /// Seconds for each unit of a step's work.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Coefficients {
-    groups: f64,
-    stages: f64,
+    /// The share of a batch that each pipeline stage, and each attention group, has at once.
+    per_stage: f64,
+    per_group: f64,
     chunk: f64,
-    dense_read: f64,
-    dense_math: f64,
-    expert_read: f64,
-    expert_math: f64,
-    log_miss: f64,
-    cache: Cache,
-    cache_read: f64,
-    attention_math: f64,
-    elementwise: f64,
-    link_latency: f64,
-    link: f64,
-    fixed: f64,
-    per_sequence: f64,
+    layers: f64,
+    dense: DenseWeights,
+    experts: Option<ExpertWeights>,
+    attention: Attention,
+    elementwise_per_token: f64,
+    exchange: Exchange,
+    bubble: f64,
+    pub overhead: Overhead,
+    scale: f64,
 }
 
 impl Coefficients {
-    pub fn new(setup: &Setup) -> Self {
-        let Setup { model, accelerator: chip, layout, .. } = *setup;
-        let [read, math, expert_read, expert_math, kv, attention, link, layer, expert_layer] =
-            match chip.family {
-                Family::Hopper | Family::Ampere => {
-                    [0.86, 0.64, 0.8, 0.26, 0.77, 0.57, 0.5, 56., 26.]
-                }
-                Family::Blackwell => [0.75, 0.7, 0.75, 0.3, 0.71, 0.64, 0.29, 46., 14.],
-                Family::Cdna3 => [0.68, 0.38, 0.58, 0.23, 0.48, 0.61, 0.6, 54., 50.],
-                Family::Cdna4 => [0.67, 0.52, 0.8, 0.2, 0.51, 0.6, 0.58, 41., 23.],
-                Family::Gddr => [0.77, 0.46, 0.9, 0.55, 0.91, 0.77, 0.48, 8., 22.],
-            };
-        let shard = Shard::new(setup);
-        let dense = [shard.attention, shard.feed_forward];
-        let (layers, hidden) = (f64::from(model.layers()), f64::from(model.hidden));
-        let picked =
-            model.experts.map_or(0.0, |each| f64::from(each.active) / f64::from(each.count));
-        let pair_flops = model.mixers.iter().map(|mixer| match *mixer {
-            Mixer::Attention { layers, heads, head_size, .. } => 4 * layers * heads * head_size,
-            Mixer::Latent { layers, heads, .. } => 640 * layers * heads,
-            Mixer::Recurrent { .. } => 0,
-        });
-        let width = f64::from(layout.attention_width());
+    pub fn new(setup: &Setup, shard: &Shard, constants: &Constants) -> Self {
+        let Setup { model, layout, .. } = *setup;
+        let (layers, per_stage) = (f64::from(model.layers()), 1.0 / f64::from(layout.pp));
+        // Work on the residual stream is not divided by tensor parallelism. The activation
+        // function's three 16-bit values for each inner unit are.
+        let inner = shard.feed_forward.parameters / model.block_parameters(1);
+        let residual = layers * f64::from(model.hidden) * constants.get(Constant::ElementwiseBytes);
         Self {
-            groups: f64::from(layout.attention_groups()),
-            stages: f64::from(layout.pp),
+            per_stage,
+            per_group: 1.0 / f64::from(layout.attention_groups()),
             chunk: setup.chunk(),
-            dense_read: (dense[0].bytes() + dense[1].bytes() + shard.head.bytes())
-                / (chip.bandwidth.0 * read),
-            dense_math: dense
-                .map(|each| 2.0 * each.parameters / (chip.flops(each.precision).0 * math))
-                .iter()
-                .sum(),
-            expert_read: shard.experts.bytes() / (chip.bandwidth.0 * expert_read),
-            expert_math: 2.0 * picked * shard.experts.parameters
-                / (chip.flops(setup.precision).0 * expert_math),
-            log_miss: (1.0 - picked).max(1e-9).ln(),
-            cache: Cache::new(setup),
-            cache_read: 1.0 / (chip.bandwidth.0 * kv),
-            attention_math: f64::from(pair_flops.sum::<u32>()) / (width * chip.bf16.0 * attention),
-            elementwise: 24.0 * hidden * layers / chip.bandwidth.0,
-            link_latency: 2.0 * layers * 7e-6 * f64::from(layout.tp).log2().sqrt(),
-            link: 4.0 * layers * hidden * Path::among(layout.tp, setup).all_reduce() / link,
-            fixed: 130e-6
-                + 1e-6
-                    * (layers * layer
-                        + expert_layer * model.experts.map_or(0, |e| e.layers) as f64),
-            per_sequence: if setup.engine == Engine::Trtllm { 8e-6 } else { 20e-6 },
+            layers,
+            dense: DenseWeights::new(setup, shard, constants),
+            experts: ExpertWeights::new(setup, shard, constants),
+            attention: Attention::new(setup, constants),
+            elementwise_per_token: (residual + 6.0 * inner) / setup.accelerator.bandwidth.0,
+            exchange: Exchange::new(setup, constants),
+            bubble: (1.0 - per_stage) * constants.get(Constant::PipelineBubble),
+            overhead: Overhead::new(setup, shard, constants),
+            scale: constants.get(Constant::Scale),
         }
     }
 
+    /// A pipeline has one part of the batch in each stage, and attention groups move in lockstep,
+    /// so the step takes as long as the busiest group's part takes to pass through every layer.
     #[inline]
     pub fn step(&self, batch: &Batch) -> StepCost {
-        let (prefill, prompt) = (batch.prefill.0, 2.0 * batch.prefill_context.0);
-        let busiest = |all: f64, unit: f64, lanes: f64| (all / lanes).max(all.min(unit));
-        let stage_sequences = busiest(batch.sequences, 1.0, self.stages);
-        let stage_prefill = busiest(prefill, prompt.min(self.chunk), self.stages);
-        let routed = stage_sequences * batch.tokens_per_sequence + stage_prefill;
-        let sequences = busiest(stage_sequences, 1.0, self.groups);
-        let prefill = busiest(stage_prefill, prompt, self.groups);
-        let tokens = sequences * batch.tokens_per_sequence + prefill;
-        let context = batch.context / batch.sequences.max(1e-9);
+        let busiest =
+            |all: f64, indivisible: f64, share: f64| (all * share).max(all.min(indivisible));
+        let (queries, position) = (batch.tokens_per_sequence, batch.prefill_context.0);
+        let piece = batch.largest_piece.map_or((2.0 * position).min(self.chunk), |piece| piece.0);
+        let staged = busiest(batch.sequences, 1.0, self.per_stage);
+        let staged_prefill = busiest(batch.prefill.0, piece, self.per_stage);
+        let sequences = busiest(staged, 1.0, self.per_group);
+        let prefill = busiest(staged_prefill, piece, self.per_group);
+        let decoded = sequences * queries;
+        let tokens = decoded + prefill;
+        let context = batch.context.0 / batch.sequences.max(f64::MIN_POSITIVE);
 
-        let (read, math) = (self.dense_read, self.dense_math * tokens);
-        let dense = (read.powi(4) + math.powi(4)).sqrt().sqrt();
-        let dense_math = dense * math.powi(4) / (read.powi(4) + math.powi(4));
-        let hit = if self.expert_read > 0.0 {
-            1.0 - (self.log_miss * routed.powf(0.85)).exp()
-        } else {
-            0.0
-        };
-        StepCost {
-            bandwidth: Seconds(
-                dense - dense_math
-                    + hit * self.expert_read
-                    + sequences * self.cache.bytes(context) * self.cache_read
-                    + tokens * self.elementwise,
-            ),
-            compute: Seconds(
-                dense_math
-                    + routed * self.expert_math
-                    + prefill * batch.prefill_context.0 * self.attention_math,
-            ),
-            interconnect: Seconds(self.link_latency + routed * self.link),
-            overhead: Seconds(self.fixed + sequences * self.per_sequence),
+        let mut work = self.dense.work(tokens, decoded)
+            + self.attention.decode(sequences, context, queries)
+            + Work { read: tokens * self.elementwise_per_token, math: 0.0 };
+        if let Some(experts) = &self.experts {
+            work = work + experts.work(staged * queries, staged_prefill);
         }
+        if prefill > 0.0 {
+            work = work + self.attention.prefill(prefill, position);
+        }
+        let interconnect = self.exchange.time(tokens);
+        let gated = work.read + work.math + interconnect;
+
+        let mut time = gated + self.overhead.layers;
+        if self.bubble > 0.0 && decoded > 0.0 {
+            time *= 1.0 + self.bubble * decoded / tokens;
+        }
+        if prefill > 0.0 {
+            time = (time * time + self.overhead.eager * self.overhead.eager).sqrt();
+        }
+        time += self.overhead.step + sequences * self.overhead.sequence;
+        let cost = StepCost {
+            bandwidth: Seconds(work.read),
+            compute: Seconds(work.math),
+            interconnect: Seconds(interconnect),
+            overhead: Seconds(time - gated),
+        };
+        cost * self.scale
+    }
+
+    /// A draft model is one more layer and the output head.
+    pub fn draft_step(&self, sequences: f64, context: Tokens) -> Seconds {
+        self.step(&Batch::decode(sequences, context)).time() / self.layers
+            + Seconds(self.scale * (self.dense.head_read + self.overhead.step))
     }
 }

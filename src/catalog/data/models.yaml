@@ -9,6 +9,7 @@
     - { kind: latent, layers: 61, heads: 128, query_rank: 1536, kv_rank: 512, rope_size: 64, key_size: 128, value_size: 128 }
   dense: { layers: 3, width: 18432 }
   experts: { layers: 58, count: 256, active: 8, width: 2048, shared_width: 2048 }
+  block_scaled: true
   precision: fp8
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
@@ -22,6 +23,7 @@
     - { kind: latent, layers: 61, heads: 128, query_rank: 1536, kv_rank: 512, rope_size: 64, key_size: 128, value_size: 128 }
   dense: { layers: 3, width: 18432 }
   experts: { layers: 58, count: 256, active: 8, width: 2048, shared_width: 2048 }
+  block_scaled: true
   precision: fp8
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
@@ -98,6 +100,7 @@
     - { kind: latent, layers: 78, heads: 64, query_rank: 2048, kv_rank: 512, rope_size: 64, key_size: 192, value_size: 256, indexer: { heads: 32, head_size: 128, picks: 2048 } }
   dense: { layers: 3, width: 12288 }
   experts: { layers: 75, count: 256, active: 8, width: 2048, shared_width: 2048 }
+  block_scaled: true
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
 
@@ -110,6 +113,7 @@
     - { kind: attention, layers: 18, heads: 64, kv_heads: 8, head_size: 64 }
     - { kind: attention, layers: 18, heads: 64, kv_heads: 8, head_size: 64, window: 128 }
   experts: { layers: 36, count: 128, active: 4, width: 2880 }
+  mxfp4: true
   precision: fp4
   quantised: feed-forward
   source: "a public copy of the publisher's config.json"
@@ -124,6 +128,7 @@
     - { kind: attention, layers: 12, heads: 64, kv_heads: 8, head_size: 64 }
     - { kind: attention, layers: 12, heads: 64, kv_heads: 8, head_size: 64, window: 128 }
   experts: { layers: 24, count: 32, active: 4, width: 2880 }
+  mxfp4: true
   precision: fp4
   quantised: feed-forward
   source: "a public copy of the publisher's config.json"
@@ -138,6 +143,7 @@
     - { kind: latent, layers: 61, heads: 64, query_rank: 1536, kv_rank: 512, rope_size: 64, key_size: 128, value_size: 128 }
   dense: { layers: 1, width: 18432 }
   experts: { layers: 60, count: 384, active: 8, width: 2048, shared_width: 2048 }
+  block_scaled: true
   precision: fp8
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
@@ -151,6 +157,7 @@
     - { kind: latent, layers: 61, heads: 64, query_rank: 1536, kv_rank: 512, rope_size: 64, key_size: 128, value_size: 128 }
   dense: { layers: 1, width: 18432 }
   experts: { layers: 60, count: 384, active: 8, width: 2048, shared_width: 2048 }
+  block_scaled: true
   precision: int4
   quantised: experts
   source: "a public copy of the publisher's config.json"
@@ -281,6 +288,8 @@
   mixers:
     - { kind: attention, layers: 62, heads: 48, kv_heads: 8, head_size: 128 }
   experts: { layers: 62, count: 256, active: 8, width: 1536 }
+  norm_across_heads: true
+  block_scaled: true
   precision: fp8
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
@@ -396,6 +405,7 @@
   mixers:
     - { kind: attention, layers: 40, heads: 40, kv_heads: 8, head_size: 128 }
   dense: { layers: 40, width: 17408 }
+  block_scaled: true
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
 
@@ -407,6 +417,7 @@
   mixers:
     - { kind: attention, layers: 94, heads: 64, kv_heads: 4, head_size: 128 }
   experts: { layers: 94, count: 128, active: 8, width: 1536 }
+  block_scaled: true
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
 
@@ -418,6 +429,7 @@
   mixers:
     - { kind: attention, layers: 94, heads: 64, kv_heads: 4, head_size: 128 }
   experts: { layers: 94, count: 128, active: 8, width: 1536 }
+  block_scaled: true
   precision: fp4
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
@@ -430,6 +442,7 @@
   mixers:
     - { kind: attention, layers: 48, heads: 32, kv_heads: 4, head_size: 128 }
   experts: { layers: 48, count: 128, active: 8, width: 768 }
+  block_scaled: true
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
 
@@ -441,6 +454,7 @@
   mixers:
     - { kind: attention, layers: 64, heads: 64, kv_heads: 8, head_size: 128 }
   dense: { layers: 64, width: 25600 }
+  block_scaled: true
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
 
@@ -452,6 +466,7 @@
   mixers:
     - { kind: attention, layers: 64, heads: 64, kv_heads: 8, head_size: 128 }
   dense: { layers: 64, width: 25600 }
+  block_scaled: true
   precision: fp8
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
@@ -464,6 +479,7 @@
   mixers:
     - { kind: attention, layers: 48, heads: 32, kv_heads: 4, head_size: 128 }
   experts: { layers: 48, count: 128, active: 8, width: 768 }
+  block_scaled: true
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
 
@@ -475,6 +491,7 @@
   mixers:
     - { kind: attention, layers: 62, heads: 96, kv_heads: 8, head_size: 128 }
   experts: { layers: 62, count: 160, active: 8, width: 2560 }
+  block_scaled: true
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
 
@@ -487,6 +504,7 @@
     - { kind: attention, layers: 12, heads: 16, kv_heads: 2, head_size: 256, gated: true }
     - { kind: recurrent, layers: 36, heads: 32, head_size: 128, groups: 16, state_size: 128 }
   experts: { layers: 48, count: 512, active: 10, width: 512, shared_width: 512 }
+  block_scaled: true
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
 
@@ -499,5 +517,6 @@
     - { kind: attention, layers: 15, heads: 32, kv_heads: 2, head_size: 256, gated: true }
     - { kind: recurrent, layers: 45, heads: 64, head_size: 128, groups: 16, state_size: 128 }
   experts: { layers: 60, count: 512, active: 10, width: 1024, shared_width: 1024 }
+  block_scaled: true
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
