@@ -1,9 +1,13 @@
 //! `fleetmix schema`.
 
-use super::Failure;
+use super::{Failure, print};
+use crate::input;
 
 const EXAMPLES: &str = "Examples:
-  fleetmix schema";
+  fleetmix schema > fleetmix.schema.json
+
+Editors that use the YAML language server then complete keys in a scenario that starts with:
+  # yaml-language-server: $schema=fleetmix.schema.json";
 
 /// Print the JSON Schema of a scenario, for editors
 #[derive(clap::Args)]
@@ -11,5 +15,5 @@ const EXAMPLES: &str = "Examples:
 pub(super) struct Args {}
 
 pub(super) fn run(_args: Args) -> Result<(), Failure> {
-    Err(Failure::Other("not built yet".into()))
+    print(format!("{:#}\n", input::schema()))
 }

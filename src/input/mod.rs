@@ -55,6 +55,9 @@ pub use source::{Loaded, Source};
 
 use crate::scenario::Scenario;
 
+/// A commented scenario to start from, which plans as it stands.
+pub const STARTER: &str = include_str!("starter.yaml");
+
 /// Reads and checks a scenario file.
 pub fn load(path: impl AsRef<Path>) -> Result<Scenario, Error> {
     Ok(Source::open(path)?.load(&[])?.scenario)

@@ -108,10 +108,11 @@ fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Place { file, line, key } = &*self.place;
-        let file = file.as_ref().map(|file| match line {
-            Some(line) => format!("{}:{line}", file.display()),
-            None => file.display().to_string(),
-        });
+        let file = match (file, line) {
+            (Some(file), Some(line)) => Some(format!("{}:{line}", file.display())),
+            (Some(file), None) => Some(file.display().to_string()),
+            (None, line) => line.map(|line| format!("line {line}")),
+        };
         let mut lines = vec![self.message.clone()];
         if file.is_some() || key.is_some() {
             lines.push(format!("  at: {}", file.iter().chain(key).join(": ")));

@@ -1,0 +1,108 @@
+//! Tables as people save them, read through a price list and a demand series.
+
+use fleetmix::input::{Error, Loaded};
+use rust_xlsxwriter::Workbook;
+
+use super::{BASE, assert_refused, load_with};
+
+const CLEAN: &str = "\
+provider,gpu,gpus_per_node,max_nodes,on_demand ($/gpu-hour),1 year ($/gpu-hour)
+acme,H100,8,1200,3.5,2.125
+bolt,MI300X,4,,2,
+";
+
+fn quotes(bytes: &[u8]) -> Result<Loaded, Error> {
+    load_with(BASE, &["price_lists=quotes"], &[("quotes", bytes)])
+}
+
+#[track_caller]
+fn assert_reads_as_clean(bytes: &[u8]) {
+    let shown = String::from_utf8_lossy(bytes);
+    let read = quotes(bytes).unwrap_or_else(|error| panic!("{error}\nin: {shown}"));
+    let clean = quotes(CLEAN.as_bytes()).unwrap();
+    assert_eq!(clean.scenario.offers.len(), 3);
+    assert_eq!(read.scenario.offers, clean.scenario.offers, "{shown}");
+    assert!(read.price_lists[0].left_out.is_empty(), "{:?}", read.price_lists);
+}
+
+#[test]
+fn every_way_of_saving_gives_the_clean_result() {
+    let european = CLEAN.replace(',', ";").replace('.', ",");
+    for text in [
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " | "),
+        CLEAN.replace(',', ", "),
+        CLEAN.replace('\n', "\n\n,,,\n"),
+        CLEAN.replace('\n', ",,\n"),
+        CLEAN.replace("1200", "\"1,200\"").replace("3.5", "$3.50").replace(",,2,", ",n/a,2,-"),
+        CLEAN.replace("provider,gpu,gpus_per_node", "PROVIDER,GPU,GPUs per node"),
+        format!("\u{feff}GPU quotes, spring; final\n\n{CLEAN}\nPrices exclude tax\n"),
+        format!("sep=;\n{european}"),
+        european.replace("1200", "1.200"),
+        european,
+    ] {
+        assert_reads_as_clean(text.as_bytes());
+    }
+    let utf16 = "\u{feff}".encode_utf16().chain(CLEAN.encode_utf16());
+    assert_reads_as_clean(&utf16.flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_workbook_is_read_from_the_sheet_that_has_the_table() {
+    let mut workbook = Workbook::new();
+    workbook.add_worksheet().write(0, 0, "Notes").unwrap();
+    let sheet = workbook.add_worksheet();
+    sheet.write(0, 0, "Quotes").unwrap();
+    for (line, row) in CLEAN.lines().zip(3..) {
+        for (cell, column) in line.split(',').zip(1..) {
+            match cell.parse::<f64>() {
+                Ok(number) => sheet.write(row, column, number).unwrap(),
+                Err(_) => sheet.write(row, column, cell).unwrap(),
+            };
+        }
+    }
+    assert_reads_as_clean(&workbook.save_to_buffer().unwrap());
+}
+
+#[test]
+fn what_is_ambiguous_is_refused_at_its_line() {
+    let heading = "gpu;on_demand ($/node-month)";
+    for (text, words) in [
+        (format!("{heading}\r\n\r\nh100;9,125\r\n"), "quotes:3: column \"on_demand"),
+        (format!("{heading}\nh100;9.125"), "decimal mark or a thousands mark"),
+        ("gpu,on_demand ($/gpu-hour)\nh100,3,5\n".into(), "3 cells, and the header 2"),
+        ("gpu,on_demand\nh100,3.5\n".into(), "a GPU or of a node"),
+        ("gpu,on_demand (€/gpu-hour)\nh100,3.5\n".into(), "not in US dollars"),
+        ("gpu,price per gpu,currency\nh100,3.5,EUR\n".into(), "not in US dollars"),
+        (format!("{heading}\n\"{}", "x\n".repeat(600_000)), "quote left open"),
+        ("just some words\n".into(), "no header row"),
+    ] {
+        assert_refused(quotes(text.as_bytes()), words);
+    }
+}
+
+/// The busiest step of a two-day series in which only the hour given by `stamp(day, 15)` is busy.
+fn busiest(stamp: impl Fn(u32, u32) -> String) -> Result<usize, Error> {
+    let row =
+        |hour: u32| format!("\"{}\",{}\n", stamp(hour / 24, hour % 24), 1 + u32::from(hour == 15));
+    let series = format!("timestamp,rps\n{}", (0..48).map(row).collect::<String>());
+    let change = "workloads.chat.traffic.shape={ file: hourly.csv }";
+    let scenario = load_with(BASE, &[change], &[("hourly.csv", series.as_bytes())])?.scenario;
+    Ok(scenario.workloads[0].traffic.shape.iter().position(|share| share.0 == 1.0).unwrap())
+}
+
+#[test]
+fn dates_are_read_in_any_spelling_that_leaves_no_doubt() {
+    let clock =
+        |hour: u32| format!("{}:00 {}", (hour + 11) % 12 + 1, if hour < 12 { "AM" } else { "PM" });
+    assert_eq!(busiest(|day, hour| format!("2027-03-{}T{hour:02}:00:00Z", 12 + day)), Ok(15));
+    assert_eq!(busiest(|day, hour| format!("2027-03-{} {hour:02}:00+02:00", 12 + day)), Ok(13));
+    assert_eq!(busiest(|day, hour| format!("{}/03/2027 {hour}:00", 12 + day)), Ok(15));
+    assert_eq!(busiest(|day, hour| format!("3/{}/27 {}", 12 + day, clock(hour))), Ok(15));
+    assert_eq!(busiest(|day, hour| format!("0{}.03.2027 {hour}:00", 1 + day)), Ok(15));
+    assert_eq!(busiest(|day, hour| format!("Mar {}, 2027 {}", 1 + day, clock(hour))), Ok(15));
+    let error = busiest(|day, hour| format!("0{}/03/2027 {hour}:00", 1 + day)).unwrap_err();
+    assert!(error.to_string().contains("the day or the month first"), "{error}");
+}
