@@ -9,6 +9,7 @@ use serde_path_to_error::Segment;
 use serde_yaml::Value;
 
 use super::key::Step;
+use super::problem::nearest;
 use super::{Context, Key, Problem, limits};
 
 /// A part of the scenario that is decoded by itself, so that its slips hide none elsewhere.
@@ -64,7 +65,13 @@ impl<T: DeserializeOwned> Part<T> {
             });
             let mut steps: Vec<Step> = steps.collect();
             let full = |steps: &[Step]| Key([&at.0, steps].concat());
-            cx.report(&full(&steps), in_plain_words(&error.inner().to_string()));
+            let (problem, meant) = in_plain_words(&error.inner().to_string());
+            cx.report(&full(&steps), problem);
+            if let (Some(meant), Some((_, parent))) = (meant, steps.split_last())
+                && Key(parent.to_vec()).field(&meant).find_mut(&mut value).is_none()
+            {
+                cx.dropped.push(full(parent).field(&meant));
+            }
             // Taking an item out would renumber the others, so its whole list goes.
             while let Some(Step::Item(_)) = steps.last() {
                 steps.pop();
@@ -99,22 +106,25 @@ pub(super) fn all<K, T>(
     read.into_iter().collect()
 }
 
-/// Serde's message in the words of a scenario.
-fn in_plain_words(message: &str) -> Problem {
+/// Serde's message in the words of a scenario, and the key that an unknown one was meant to be.
+fn in_plain_words(message: &str) -> (Problem, Option<String>) {
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();
-    match (message.split(" `").next(), quoted.as_slice()) {
-        (Some("unknown field"), [name, known @ ..]) => Problem::unknown("key", name, known),
+    let problem = match (message.split(" `").next(), quoted.as_slice()) {
+        (Some("unknown field"), [name, known @ ..]) => {
+            return (Problem::unknown("key", name, known), nearest(name, known).map(str::to_owned));
+        }
         (Some("unknown variant"), [name, known @ ..]) => Problem::unknown("choice", name, known),
         (Some("missing field"), [name]) => Problem::new(format!("the key {name:?} is missing")),
         _ => {
             let mismatch = ["invalid type: ", "invalid value: "]
                 .iter()
                 .find_map(|start| message.strip_prefix(start)?.rsplit_once(", expected "));
-            let Some((found, wanted)) = mismatch else { return Problem::new(message) };
+            let Some((found, wanted)) = mismatch else { return (Problem::new(message), None) };
             let found: String = plain(found).chars().take(80).collect();
             Problem::new(format!("expected {}, but found {found}", plain(wanted)))
         }
-    }
+    };
+    (problem, None)
 }
 
 fn plain(term: &str) -> &str {

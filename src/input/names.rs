@@ -93,7 +93,11 @@ pub(super) fn among<'a>(
 /// The chip with this name or alias.
 pub(crate) fn chip(name: &str, catalog: &Catalog) -> Result<Arc<Accelerator>, Problem> {
     let chip = catalog.accelerator(name).cloned();
-    chip.ok_or_else(|| Problem::unknown("chip", name, catalog.accelerator_names()))
+    chip.ok_or_else(|| {
+        let chips = catalog.accelerators.iter();
+        let spellings = chips.flat_map(|chip| [&chip.name].into_iter().chain(&chip.aliases));
+        Problem::unknown("chip", name, catalog.accelerator_names()).or_alias(name, spellings)
+    })
 }
 
 /// The vendor with this name.

@@ -67,6 +67,14 @@ impl Problem {
         }
     }
 
+    /// Suggests the nearest of some other spellings, if one is near.
+    pub(crate) fn or_alias<'a>(self, name: &str, known: impl Iterator<Item = &'a String>) -> Self {
+        match nearest(name, &known.map(String::as_str).collect_vec()) {
+            Some(alias) => self.help(format!("did you mean {alias:?}?")),
+            None => self,
+        }
+    }
+
     /// Adds the way out.
     pub fn help(mut self, help: impl fmt::Display) -> Self {
         self.help = Some(help.to_string());
@@ -93,7 +101,7 @@ impl Problem {
 }
 
 /// The known name that a slip was most likely meant to be.
-fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
+pub(super) fn nearest<'a>(name: &str, known: &[&'a str]) -> Option<&'a str> {
     let name: String = name.to_lowercase().chars().take(100).collect();
     let likeness = |known: &str| {
         let known = known.to_lowercase();

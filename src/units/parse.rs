@@ -202,7 +202,7 @@ fn yearly_change(parts: &Parts) -> Result<PerYear, Fault> {
         _ => return Err(Fault::Unreadable),
     };
     match change {
-        _ if change <= -1.0 => Err(Fault::TooSmall),
+        _ if change <= -1.0 || (1.0 + change).powi(times) < 1e-9 => Err(Fault::TooSmall),
         _ if change > 100.0 => Err(Fault::TooLarge),
         _ if times == 1 => Ok(PerYear(change)),
         _ => Ok(PerYear((1.0 + change).powi(times) - 1.0)),

@@ -34,7 +34,7 @@ const fn field(key: &'static str, cell: Cell, aliases: &'static str) -> Field {
 }
 
 const FIELDS: &[Field] = &[
-    field("name", Cell::Name, "offer offername quote instance instancetype sku"),
+    field("name", Cell::Name, "offer offername quote"),
     field("provider", Cell::Name, "cloud supplier seller vendor"),
     field("region", Cell::Name, "location"),
     field("gpu", Cell::Chip, "chip accelerator gputype gpumodel gpuname"),
@@ -56,6 +56,7 @@ const FIELDS: &[Field] = &[
     field("spot.availability", Cell::Share, "spotavailability"),
     field("spot.mean_lifetime", Cell::Measure, "spotlifetime spotmeanlifetime"),
     field("spot.restart", Cell::Measure, "spotrestart"),
+    field("row.instance", Cell::Name, "instancetype machinetype sku"),
     field("row.years", Cell::Text, "termyears"),
     field("row.months", Cell::Text, "term termmonths reservedmonths commitment"),
     field("row.kind", Cell::Text, "type pricing pricetype billing"),

@@ -144,7 +144,8 @@ impl Columns<'_> {
                 size.filter(|gpus| *gpus != 8).map_or(String::new(), |gpus| format!("x{gpus}"));
             let [provider, gpu, region] =
                 ["provider", "gpu", "region"].map(|key| listing.text(key));
-            listing.set("name", name_from(&[provider, gpu, &size, region]));
+            let machine = self.text(row, "row.instance").unwrap_or(format!("{gpu} {size}"));
+            listing.set("name", name_from(&[provider, &machine, region]));
         }
         let mut reserved = Vec::new();
         for &(column, kind, unit) in &self.prices {

@@ -176,7 +176,7 @@ fn real_catalogs_give_plausible_offers() {
     let whole = read("gcp_all_in_2026-07.csv", &by_node).offers;
     for joined in read("skypilot/gcp.csv", &iowa).offers {
         let machine =
-            whole.iter().find(|machine| joined.name == format!("gcp-{}-us-central1", machine.name));
+            whole.iter().find(|machine| machine.name.ends_with(&joined.name["gcp".len()..]));
         let (joined, machine) = (joined.on_demand.unwrap(), machine.unwrap().on_demand.unwrap());
         assert_relative_eq!(joined.0, machine.0, max_relative = 0.01);
     }
