@@ -4,8 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::plan::Plan;
-use crate::scenario::Commitment;
+use crate::plan::{self, Plan, Pricing};
+use crate::scenario::{Commitment, Scenario};
 use crate::units::{Share, Usd};
 
 /// How hard to search.
@@ -78,6 +78,37 @@ pub struct Solved {
     pub optimal: bool,
     /// Whether the time limit or an interrupt ended the search, so that a rerun may differ.
     pub cut_short: bool,
+}
+
+impl Solved {
+    /// A checked plan under a bound proven for its scenario. It is optimal within `wanted`.
+    pub fn new(scenario: &Scenario, plan: Plan, lower_bound: Usd, wanted: Share) -> Self {
+        let total = plan::total(scenario, &plan);
+        Self::priced(scenario, plan, total, lower_bound, wanted)
+    }
+
+    pub(super) fn priced(
+        scenario: &Scenario,
+        plan: Plan,
+        total: Usd,
+        bound: Usd,
+        wanted: Share,
+    ) -> Self {
+        const CENT: Usd = Usd(0.01);
+        let existing = Pricing::new(scenario).existing_total();
+        // Nothing new costs less than nothing, and a solver's rounding can lift a bound a hair too high.
+        let lower_bound = bound.max(existing).min(total);
+        let open = total - lower_bound;
+        let gap = Share(if open.0 > 0.0 { open / (total - existing) } else { 0.0 });
+        Self {
+            plan,
+            total,
+            lower_bound,
+            gap,
+            optimal: gap <= wanted || open <= CENT,
+            cut_short: false,
+        }
+    }
 }
 
 /// Why there is no plan.

@@ -1,0 +1,16 @@
+//! A workload that does not autoscale runs the same replicas all month.
+//!
+//! For each of its choices:  replicas = the month's replicas
+
+use crate::optimize::model::PeriodModel;
+use crate::optimize::program::Program;
+
+pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
+    let Some(steady) = &period.given.steady else { return };
+    let workloads = period.problem.scenario.workloads.iter().enumerate();
+    for (id, _) in workloads.filter(|(_, workload)| !workload.autoscale) {
+        for &(choice, replicas) in period.replicas_of(id) {
+            program.require(steady.get(&choice).cloned().unwrap_or_default().eq(replicas));
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! The variables of the MILP. Its rows are in `constraints`.
+
+mod fleet;
+mod given;
+mod horizon;
+mod orders;
+mod period;
+
+pub(super) use fleet::{Fleet, Routes};
+pub(super) use given::{Gate, Given};
+pub(super) use horizon::{Group, HorizonModel};
+pub(super) use orders::{OrderModel, Orders};
+pub(super) use period::{LaneVars, PeriodModel, Rerouted};

@@ -1,0 +1,213 @@
+//! One period's variables: the nodes rented, the replicas run and the load sent to them.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use good_lp::Expression;
+
+use super::Given;
+use crate::optimize::constraints;
+use crate::optimize::problem::{ChoiceId, Lane, Need, Problem, Rental};
+use crate::optimize::program::{Program, Row, Var, known, weighted};
+use crate::scenario::{Offer, OfferId, WorkloadId};
+use crate::serving::Role;
+
+/// One period, or a group of them at its mean, with every constraint on it.
+pub(in crate::optimize) struct PeriodModel<'a> {
+    pub problem: &'a Problem<'a>,
+    pub need: Need,
+    pub given: Given<'a>,
+    pub rentals: Vec<(Rental, Var)>,
+    /// Ordered by lane.
+    pub replicas: Vec<(ChoiceId, Var)>,
+    /// Ordered by workload.
+    pub lanes: Vec<LaneVars<'a>>,
+    /// Each workload's part of `lanes`.
+    pub workloads: Vec<Range<usize>>,
+    /// The nodes that each pool gives to replicas.
+    pub pools: BTreeMap<usize, Var>,
+    /// The nodes filled to each pattern of each pool that needs them.
+    pub patterns: Vec<(usize, usize, Var)>,
+    /// The GPUs cut into slices, for each size of slice in each pool.
+    pub cut_gpus: Vec<Var>,
+    /// Yes-or-no variables.
+    pub switches: Vec<Var>,
+    pub reroutes: Vec<Rerouted<'a>>,
+    /// Each workload's limit on spot, for its first class.
+    pub spot_rows: Vec<Option<Row>>,
+}
+
+/// The load on one lane.
+pub(in crate::optimize) struct LaneVars<'a> {
+    pub id: usize,
+    pub lane: &'a Lane,
+    /// Its part of the period's `replicas`.
+    pub replicas: Range<usize>,
+    /// The share of each class sent here; `None` where it has no capacity or there is no demand.
+    pub loads: Vec<Option<Var>>,
+    /// The row that keeps the load within capacity, and each replica's weight in it.
+    pub capacity: Option<(Row, Vec<f64>)>,
+}
+
+/// One workload's routing after one loss.
+pub(in crate::optimize) struct Rerouted<'a> {
+    pub rule: usize,
+    pub lost: &'a str,
+    /// A lane, and the share of each class sent there.
+    pub loads: Vec<(usize, Vec<Option<Var>>)>,
+}
+
+impl<'a> PeriodModel<'a> {
+    /// Adds a period to a program. With `only`, in order, the other choices are left out, and the
+    /// model proves no bound.
+    pub fn new(
+        program: &mut Program,
+        problem: &'a Problem<'a>,
+        need: Need,
+        given: Given<'a>,
+        only: Option<&[ChoiceId]>,
+    ) -> Self {
+        let rentals = problem.rentals[need.month].iter().filter_map(|&rental| {
+            let most = constraints::most_rented(problem, &given, rental);
+            (most > 0.0).then(|| (rental, program.var(most)))
+        });
+        let mut model = Self {
+            rentals: rentals.collect(),
+            replicas: Vec::new(),
+            lanes: Vec::new(),
+            workloads: Vec::new(),
+            pools: BTreeMap::new(),
+            patterns: Vec::new(),
+            cut_gpus: Vec::new(),
+            switches: Vec::new(),
+            reroutes: Vec::new(),
+            spot_rows: vec![None; need.workloads.len()],
+            problem,
+            need,
+            given,
+        };
+        let all: Vec<_> = (0..if only.is_some() { 0 } else { problem.choices.len() }).collect();
+        model.add_replicas(program, only.unwrap_or(&all));
+        constraints::add_to_period(program, &mut model);
+        model
+    }
+
+    fn add_replicas(&mut self, program: &mut Program, choices: &[ChoiceId]) {
+        let problem = self.problem;
+        let has_nodes = self.offers_with_nodes();
+        let pool_has_nodes: Vec<_> = (problem.pools.iter())
+            .map(|pool| pool.offers.iter().any(|&offer| has_nodes[offer][usize::from(pool.spot)]))
+            .collect();
+        for choices in choices.chunk_by(|&a, &b| problem.choices[a].lane == problem.choices[b].lane)
+        {
+            let start = self.replicas.len();
+            for &choice in choices.iter().filter(|&&id| pool_has_nodes[problem.choices[id].pool]) {
+                self.replicas
+                    .push((choice, program.var(self.need.enough_replicas(problem, choice))));
+            }
+            if self.replicas.len() > start {
+                let id = problem.choices[choices[0]].lane;
+                let lane = &problem.lanes[id];
+                let wanted = self.need.workloads[lane.workload].required > 0.0;
+                let loads = Self::loads_on(program, problem, lane, wanted);
+                let replicas = start..self.replicas.len();
+                self.lanes.push(LaneVars { id, lane, replicas, loads, capacity: None });
+            }
+        }
+        let first_of = |workload| self.lanes.partition_point(|each| each.lane.workload < workload);
+        self.workloads =
+            (0..self.need.workloads.len()).map(|id| first_of(id)..first_of(id + 1)).collect();
+    }
+
+    /// A variable for the share of each class that a lane can serve.
+    pub fn loads_on(
+        program: &mut Program,
+        problem: &Problem,
+        lane: &Lane,
+        wanted: bool,
+    ) -> Vec<Option<Var>> {
+        // The limit is above 1 so that it never binds, and a load's price stays in the rows.
+        let seconds = problem.seconds_a_request(lane.choices.start);
+        seconds.map(|seconds| (wanted && seconds.is_some()).then(|| program.var(2.0))).collect()
+    }
+
+    /// For each offer, whether it can have nodes off spot, and on it.
+    fn offers_with_nodes(&self) -> Vec<[bool; 2]> {
+        let reserved = self.given.reserved.iter();
+        let mut has: Vec<_> = reserved.map(|nodes| [known(nodes) != Some(0.0), false]).collect();
+        for (rental, _) in &self.rentals {
+            has[rental.offer][usize::from(rental.spot)] = true;
+        }
+        has
+    }
+
+    pub fn lanes_of(&self, workload: WorkloadId) -> &[LaneVars<'a>] {
+        &self.lanes[self.workloads[workload].clone()]
+    }
+
+    /// The lanes on which a request counts as served: all but those that only prefill.
+    pub fn serving_lanes(
+        &self,
+        workload: WorkloadId,
+    ) -> impl Iterator<Item = &LaneVars<'a>> + Clone {
+        self.lanes_of(workload).iter().filter(|each| each.lane.role != Role::Prefill)
+    }
+
+    pub fn replicas_on(&self, lane: &LaneVars) -> &[(ChoiceId, Var)] {
+        &self.replicas[lane.replicas.clone()]
+    }
+
+    /// A workload's replicas.
+    pub fn replicas_of(&self, workload: WorkloadId) -> &[(ChoiceId, Var)] {
+        match self.lanes_of(workload) {
+            [] => &[],
+            lanes => &self.replicas[lanes[0].replicas.start..lanes[lanes.len() - 1].replicas.end],
+        }
+    }
+
+    /// The nodes held, however they are paid for, each weighed by its offer.
+    pub fn held(&self, weight: impl Fn(OfferId, &Offer) -> f64) -> Expression {
+        let offers = self.problem.scenario.offers.iter().enumerate();
+        let weights: Vec<_> = offers.map(|(id, offer)| weight(id, offer)).collect();
+        let rented = self.rentals.iter().map(|&(rental, nodes)| (weights[rental.offer], nodes));
+        let mut held = weighted(rented.filter(|&(weight, _)| weight != 0.0));
+        for (&weight, reserved) in weights.iter().zip(&self.given.reserved) {
+            if weight != 0.0 {
+                held.add_mul(weight, reserved);
+            }
+        }
+        held
+    }
+
+    /// Each offer's nodes off spot, and on it.
+    pub fn held_by_offer(&self) -> Vec<[Expression; 2]> {
+        let reserved = self.given.reserved.iter();
+        let mut held: Vec<_> =
+            reserved.map(|nodes| [nodes.clone(), Expression::default()]).collect();
+        for &(rental, nodes) in &self.rentals {
+            held[rental.offer][usize::from(rental.spot)] += nodes;
+        }
+        held
+    }
+
+    /// What the rentals cost an hour, undiscounted.
+    pub fn rent(&self) -> Expression {
+        weighted(self.rentals.iter().map(|&(rental, nodes)| (rental.price, nodes)))
+    }
+
+    /// The variables that follow from the replicas, in the order in which they do.
+    pub fn hardware(&self) -> [Vec<Var>; 4] {
+        [
+            self.cut_gpus.clone(),
+            self.patterns.iter().map(|&(.., var)| var).collect(),
+            self.pools.values().copied().collect(),
+            self.rentals.iter().map(|&(_, var)| var).collect(),
+        ]
+    }
+
+    /// Every variable that must be whole.
+    pub fn whole(&self) -> Vec<Var> {
+        let replicas = self.replicas.iter().map(|&(_, var)| var);
+        replicas.chain(self.switches.iter().copied()).chain(self.hardware().concat()).collect()
+    }
+}

@@ -1,0 +1,113 @@
+//! What must be served in a group of one month's periods.
+//!
+//! A group stands at its mean. The relaxed cost of a period is convex in its demand, so that never
+//! costs more than the periods themselves, and bounds drawn from it hold.
+
+use super::{ChoiceId, PeriodId, Problem};
+use crate::scenario::{When, WorkloadId};
+
+/// The demand in a period, or the mean of several.
+#[derive(Debug, Clone)]
+pub(in crate::optimize) struct Need {
+    /// Its first period.
+    pub when: When,
+    /// The place of its month in [`Problem::months`].
+    pub month: usize,
+    pub hours: f64,
+    pub workloads: Vec<WorkloadNeed>,
+}
+
+/// One workload's part, in requests a second.
+#[derive(Debug, Clone, Copy, Default)]
+pub(in crate::optimize) struct WorkloadNeed {
+    pub demand: f64,
+    /// The most in any of the periods.
+    pub peak_demand: f64,
+    /// Demand with its buffer and headroom.
+    pub required: f64,
+    /// The most required in any of the periods.
+    pub busiest: f64,
+    /// At least this share of all the work served is the workload's.
+    pub share_of_work: f64,
+}
+
+impl Need {
+    pub fn of(problem: &Problem, periods: &[PeriodId]) -> Self {
+        let Problem { scenario, .. } = *problem;
+        let count = periods.len() as f64;
+        let mut workloads = vec![WorkloadNeed::default(); scenario.workloads.len()];
+        let weights: Vec<_> = (0..workloads.len()).map(|id| weight(problem, id)).collect();
+        let work = |rates: &[f64]| rates.iter().zip(&weights).map(|(rate, each)| rate * each).sum();
+        // Shares count demand and the model routes what is required. Their ratio differs between
+        // workloads and periods, and taking its least keeps the group a relaxation.
+        let mut least_ratio = vec![f64::INFINITY; workloads.len()];
+        for &period in periods {
+            let when = problem.periods[period];
+            let required = &problem.required[period];
+            let demand: Vec<_> =
+                (0..required.len()).map(|id| scenario.demand(id, when).0).collect();
+            let (required_work, work): (f64, f64) = (work(required), work(&demand));
+            for (id, need) in workloads.iter_mut().enumerate() {
+                need.demand += demand[id] / count;
+                need.peak_demand = need.peak_demand.max(demand[id]);
+                need.required += required[id] / count;
+                need.busiest = need.busiest.max(required[id]);
+                if required[id] > 0.0 {
+                    let scale = if work > 0.0 { required_work / work } else { 0.0 };
+                    least_ratio[id] = least_ratio[id].min(demand[id] / required[id] * scale);
+                }
+            }
+        }
+        let total: f64 = work(&workloads.iter().map(|need| need.required).collect::<Vec<_>>());
+        for (id, need) in workloads.iter_mut().enumerate().filter(|(_, need)| need.required > 0.0) {
+            need.share_of_work = least_ratio[id] * need.required * weights[id] / total;
+        }
+        Self {
+            when: problem.periods[periods[0]],
+            month: problem.month_of(periods[0]),
+            hours: scenario.period_hours().0 * count,
+            workloads,
+        }
+    }
+
+    /// More replicas of a choice than any rule can call for.
+    pub fn enough_replicas(&self, problem: &Problem, choice: ChoiceId) -> f64 {
+        let id = problem.choices[choice].workload;
+        let workload = &problem.scenario.workloads[id];
+        let busy =
+            self.workloads[id].busiest * problem.seconds_a_request(choice).flatten().sum::<f64>();
+        (busy.ceil() + f64::from(workload.spare_replicas)).max(f64::from(workload.min_replicas))
+    }
+}
+
+impl Problem<'_> {
+    /// For each class, the replica-seconds that its share of one request takes on a choice.
+    pub fn seconds_a_request(&self, choice: ChoiceId) -> impl Iterator<Item = Option<f64>> {
+        let classes = &self.scenario.workloads[self.choices[choice].workload].classes;
+        let capacities = self.deployment(choice).capacity.iter();
+        classes.iter().zip(capacities).map(|(class, &capacity)| Some(class.share.0 / capacity?.0))
+    }
+
+    /// Each class's part of its workload's work.
+    pub fn work_by_class(&self, workload: WorkloadId) -> Vec<f64> {
+        let total = weight(self, workload);
+        class_weights(self, workload).map(|weight| weight / total).collect()
+    }
+
+    /// The work required in a period, in GPUs.
+    pub fn work(&self, period: PeriodId) -> f64 {
+        self.required[period].iter().enumerate().map(|(id, rate)| rate * weight(self, id)).sum()
+    }
+}
+
+/// What a workload's mean request weighs, in GPU-seconds.
+fn weight(problem: &Problem, workload: WorkloadId) -> f64 {
+    class_weights(problem, workload).sum::<f64>().max(f64::MIN_POSITIVE)
+}
+
+fn class_weights(problem: &Problem, workload: WorkloadId) -> impl Iterator<Item = f64> {
+    let classes = problem.scenario.workloads[workload].classes.iter();
+    let weights = classes.zip(&problem.menu.workloads[workload].weights);
+    // A class that nothing serves has no weight; its demand makes the scenario infeasible.
+    weights.map(|(class, &weight)| if weight.is_finite() { class.share.0 * weight } else { 0.0 })
+}

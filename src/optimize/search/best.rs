@@ -1,0 +1,90 @@
+//! The best checked plan so far, and the best bound.
+
+use crate::optimize::assemble::Draft;
+use crate::optimize::problem::Problem;
+use crate::optimize::{Error, Options, Progress, Solved};
+use crate::plan::{self, Plan, Violation};
+use crate::units::Usd;
+
+pub(super) struct Best<'a> {
+    problem: &'a Problem<'a>,
+    options: &'a Options,
+    /// The plan, with its total.
+    plan: Option<(Usd, Plan)>,
+    /// The cheapest draft that passed the check, with its total. A candidate may be cheaper.
+    pub draft: Option<(Usd, Draft<'a>)>,
+    bound: Usd,
+}
+
+impl<'a> Best<'a> {
+    pub fn new(problem: &'a Problem<'a>, options: &'a Options) -> Self {
+        let mut best =
+            Self { problem, options, plan: None, draft: None, bound: Usd(f64::NEG_INFINITY) };
+        for plan in &options.candidates {
+            let fixed = options.commitments.as_ref();
+            if fixed.is_none_or(|fixed| *fixed == plan.commitments)
+                && plan::check(problem.scenario, problem.menu, plan).is_ok()
+            {
+                best.keep(plan::total(problem.scenario, plan), plan.clone());
+            }
+        }
+        best
+    }
+
+    /// Keeps a draft if it is the cheapest yet. Fails if it is, and breaks a rule.
+    pub fn offer(&mut self, draft: Draft<'a>) -> Result<(), Vec<Violation>> {
+        let Problem { scenario, menu, .. } = *self.problem;
+        let mut plan = draft.outline(self.problem);
+        let total = plan::total(scenario, &plan);
+        if self.draft.as_ref().is_none_or(|&(best, _)| total < best) {
+            draft.place(self.problem, &mut plan);
+            plan::check(scenario, menu, &plan)?;
+            self.keep(total, plan);
+            self.draft = Some((total, draft));
+        }
+        Ok(())
+    }
+
+    fn keep(&mut self, total: Usd, plan: Plan) {
+        if self.plan.as_ref().is_none_or(|&(best, _)| total <= best) {
+            self.plan = Some((total, plan));
+        }
+    }
+
+    /// Records that what is new costs at least this many dollars.
+    pub fn prove(&mut self, new_cost: f64) {
+        self.bound = self.bound.max(Usd(new_cost) + self.problem.pricing.existing_total());
+    }
+
+    fn so_far(&self) -> Option<Solved> {
+        let empty = Plan { commitments: Vec::new(), periods: Vec::new() };
+        self.plan.as_ref().map(|&(total, _)| {
+            Solved::priced(self.problem.scenario, empty, total, self.bound, self.options.gap)
+        })
+    }
+
+    pub fn is_good_enough(&self) -> bool {
+        self.so_far().is_some_and(|solved| solved.optimal)
+    }
+
+    pub fn report(&self, stage: &'static str) {
+        let solved = self.so_far();
+        if std::env::var("TRACE").is_ok() {
+            eprintln!(
+                "{:?} {stage} {:?} bound {}",
+                self.problem.clock.left(),
+                solved.as_ref().map(|s| (s.total.0.round(), s.gap.0)),
+                self.bound.0.round()
+            );
+        }
+        let (cost, gap) = solved.map(|solved| (solved.total, solved.gap)).unzip();
+        (self.options.progress)(Progress { stage, cost, gap });
+    }
+
+    pub fn into_solved(self) -> Result<Solved, Error> {
+        let (total, plan) = self.plan.ok_or(Error::TimeLimit)?;
+        let solved =
+            Solved::priced(self.problem.scenario, plan, total, self.bound, self.options.gap);
+        Ok(Solved { cut_short: self.problem.clock.rang(), ..solved })
+    }
+}

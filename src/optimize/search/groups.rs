@@ -1,0 +1,81 @@
+//! Which periods the master problem takes together.
+
+use itertools::Itertools;
+
+use crate::optimize::model::Group;
+use crate::optimize::problem::{PeriodId, Problem};
+
+/// Each month's identical periods together, all whole: the MILP itself.
+pub(super) fn exact(problem: &Problem) -> Vec<Group> {
+    let months = problem.months().into_iter();
+    months
+        .flat_map(|month| identical(problem, month))
+        .map(|periods| Group { periods, whole: true })
+        .collect()
+}
+
+/// Each month in at most `count` groups of like demand, with its peak apart because a mean hides it.
+pub(super) fn coarse(problem: &Problem, count: usize) -> Vec<Group> {
+    let by_month = problem.months().into_iter().flat_map(|month| {
+        let mut sets = identical(problem, month);
+        if sets.len() <= count {
+            return sets;
+        }
+        let peak = sets.pop();
+        let work: Vec<_> = sets.iter().map(|set| problem.work(set[0])).collect();
+        let cuts = cuts(&work, count - 1).into_iter().tuple_windows();
+        cuts.map(|(from, to)| sets[from..to].concat()).chain(peak).collect()
+    });
+    by_month.map(|periods| Group { periods, whole: false }).collect()
+}
+
+/// Takes a period, and those identical to it, out of its group, to be solved whole.
+pub(super) fn make_whole(problem: &Problem, groups: &mut Vec<Group>, period: PeriodId) {
+    let Some(place) = groups.iter().position(|group| group.periods.contains(&period)) else {
+        return;
+    };
+    let (periods, rest) =
+        groups[place].periods.iter().partition(|&&other| same(problem, period, other));
+    groups[place].periods = rest;
+    groups.insert(place + 1, Group { periods, whole: true });
+    groups.retain(|group| !group.periods.is_empty());
+}
+
+/// A month's periods in sets of the same demand, quietest first.
+fn identical(problem: &Problem, month: std::ops::Range<PeriodId>) -> Vec<Vec<PeriodId>> {
+    let mut sets = indexmap::IndexMap::<_, Vec<_>>::new();
+    for period in month {
+        sets.entry(likeness(problem, period)).or_default().push(period);
+    }
+    let sets = sets.into_values().map(|set| (problem.work(set[0]), set));
+    sets.sorted_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, set)| set).collect()
+}
+
+fn same(problem: &Problem, a: PeriodId, b: PeriodId) -> bool {
+    likeness(problem, a) == likeness(problem, b)
+}
+
+/// A job that can be interrupted may run in one of two like periods and not in the other.
+fn likeness(problem: &Problem, period: PeriodId) -> (Vec<u64>, Option<PeriodId>) {
+    let month = problem.periods[period].month;
+    let has_job = problem.scenario.jobs.iter().any(|job| job.interruptible && job.runs_in(month));
+    (problem.demand_key(period), has_job.then_some(period))
+}
+
+/// Where to cut rising values into runs, halving the widest each time. Both ends are included.
+fn cuts(values: &[f64], runs: usize) -> Vec<usize> {
+    let mut cuts = vec![0, values.len()];
+    let spread = |from: usize, to: usize| (values[to - 1] - values[from]) * (to - from) as f64;
+    for _ in 1..runs {
+        let wide = cuts.iter().copied().tuple_windows().filter(|&(from, to)| to - from > 1);
+        let Some((from, to)) = wide.max_by(|a, b| spread(a.0, a.1).total_cmp(&spread(b.0, b.1)))
+        else {
+            break;
+        };
+        let mean = values[from..to].iter().sum::<f64>() / (to - from) as f64;
+        let cut = (from + values[from..to].partition_point(|&value| value < mean))
+            .clamp(from + 1, to - 1);
+        cuts.insert(cuts.partition_point(|&other| other < cut), cut);
+    }
+    cuts
+}

@@ -1,0 +1,289 @@
+//! A program loaded into HiGHS, to be solved again and again as its bounds change.
+//!
+//! good_lp writes the program. Changing bounds, reading a MILP's bound and stopping on an
+//! interrupt need HiGHS's C interface, so this is the one file with unsafe code.
+
+#![allow(unsafe_code)]
+
+use std::ffi::{c_char, c_int, c_void};
+use std::ptr::null_mut;
+
+use good_lp::{Expression, IntoAffineExpression, SolverModel};
+use highs_sys as ffi;
+
+use super::Error;
+use super::clock::Clock;
+use super::program::{Program, Row, Var};
+
+/// How far from a whole number a value may be, and how far a row may be broken. The plan's check
+/// allows ten times as much.
+pub(super) const TOLERANCE: f64 = 1e-7;
+
+/// A minimisation that keeps its basis from one solve to the next.
+pub(super) struct Solver<'a> {
+    model: highs::Model,
+    clock: &'a Clock,
+    bounds: Vec<(f64, f64)>,
+    /// The bounds that each change replaced, for undoing it.
+    trail: Vec<(usize, (f64, f64))>,
+    values: Vec<f64>,
+    reduced_costs: Vec<f64>,
+    prices: Vec<f64>,
+    /// The relaxations solved so far.
+    pub solves: usize,
+}
+
+/// The state of the bounds at some moment.
+#[derive(Clone, Copy)]
+pub(super) struct Mark(usize);
+
+/// When a MILP search stops.
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    pub relative_gap: f64,
+    pub absolute_gap: f64,
+    /// The simplex iterations after which a search that has a solution gives up.
+    pub iterations: i64,
+    /// Whether only the bound is wanted, so that no solution need be found before giving up.
+    pub bound_only: bool,
+}
+
+/// What a MILP search found.
+pub(super) struct Searched {
+    /// Whether the solver's values hold a solution.
+    pub solved: bool,
+    /// No solution costs less; infinite if there is none.
+    pub bound: f64,
+}
+
+impl<'a> Solver<'a> {
+    pub fn new(mut program: Program, cost: Expression, clock: &'a Clock) -> Result<Self, Error> {
+        // good_lp drops the constant, and HiGHS skips the rows of a program with no columns.
+        let one = program.var_between(1.0, 1.0);
+        let cost = one * (&cost).constant() + cost;
+        let definitions = program.variables.iter_variables_with_def();
+        let bounds: Vec<_> = definitions.map(|(_, var)| (var.get_min(), var.get_max())).collect();
+        let rows = program.constraints.len();
+        let mut model = (program.variables.minimise(cost).using(good_lp::highs))
+            .with_all(program.constraints)
+            .try_into_inner()
+            .map_err(|error| Error::Solver(error.to_string()))?;
+        // One thread gives the same bits on every run; rayon runs many solves at once instead.
+        model.set_option("threads", 1);
+        model.set_option("primal_feasibility_tolerance", TOLERANCE / 10.0);
+        model.set_option("mip_feasibility_tolerance", TOLERANCE);
+        if bounds.len() < 3000 {
+            // Presolve and exact edge weights cost a small program more than they save.
+            model.set_option("presolve", "off");
+            model.set_option("simplex_dual_edge_weight_strategy", 1);
+        }
+        let values = vec![0.0; bounds.len()];
+        let (reduced_costs, prices) = (values.clone(), vec![0.0; rows]);
+        Ok(Self {
+            model,
+            clock,
+            bounds,
+            trail: Vec::new(),
+            values,
+            reduced_costs,
+            prices,
+            solves: 0,
+        })
+    }
+
+    pub fn columns(&self) -> usize {
+        self.bounds.len()
+    }
+
+    pub fn value(&self, var: Var) -> f64 {
+        self.values[var.column]
+    }
+
+    pub fn count(&self, var: Var) -> u32 {
+        self.value(var).round() as u32
+    }
+
+    pub fn is_whole(&self, var: Var) -> bool {
+        (self.value(var) - self.value(var).round()).abs() <= TOLERANCE
+    }
+
+    /// What one more of a variable would cost in the last relaxation.
+    pub fn reduced_cost(&self, var: Var) -> f64 {
+        self.reduced_costs[var.column]
+    }
+
+    /// What raising a row's right-hand side by one would cost in the last relaxation.
+    pub fn price(&self, row: Row) -> f64 {
+        self.prices[row.0]
+    }
+
+    pub fn bounds(&self, var: Var) -> (f64, f64) {
+        self.bounds[var.column]
+    }
+
+    pub fn at_least(&mut self, var: Var, min: f64) {
+        let (_, max) = self.bounds(var);
+        self.bound(var, min.min(max), max);
+    }
+
+    pub fn at_most(&mut self, var: Var, max: f64) {
+        let (min, _) = self.bounds(var);
+        self.bound(var, min, max.max(min));
+    }
+
+    pub fn bound(&mut self, var: Var, min: f64, max: f64) {
+        if self.bounds(var) != (min, max) {
+            self.trail.push((var.column, self.bounds(var)));
+            self.set_bounds(var.column, (min, max));
+        }
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.trail.len())
+    }
+
+    /// Puts back the bounds as they stood at a mark.
+    pub fn undo(&mut self, Mark(length): Mark) {
+        for (column, bounds) in self.trail.split_off(length).into_iter().rev() {
+            self.set_bounds(column, bounds);
+        }
+    }
+
+    /// Solves with no variable held to a whole number. `None` if that is infeasible.
+    pub fn relax(&mut self) -> Result<Option<f64>, Error> {
+        self.solves += 1;
+        let mut status = self.run(ffi::kHighsCallbackSimplexInterrupt, None)?;
+        if !is_settled(status) && !self.clock.is_up() {
+            // A stale basis can stall the simplex; a cold start settles it.
+            // SAFETY: the model is live.
+            unsafe { ffi::Highs_clearSolver(self.model.as_mut_ptr()) };
+            status = self.run(ffi::kHighsCallbackSimplexInterrupt, None)?;
+        }
+        match status {
+            ffi::MODEL_STATUS_OPTIMAL => Ok(Some(self.read())),
+            _ if is_settled(status) => Ok(None),
+            _ if self.clock.is_up() => Err(Error::TimeLimit),
+            _ => Err(Error::Solver(format!("a relaxation ended with status {status}"))),
+        }
+    }
+
+    /// Solves with these variables whole. With `warm`, the last solution is the one to beat.
+    pub fn search(&mut self, whole: &[Var], effort: Effort, warm: bool) -> Result<Searched, Error> {
+        self.set_whole(whole, 1);
+        self.model.set_option("presolve", "on");
+        self.model.set_option("mip_rel_gap", effort.relative_gap);
+        self.model.set_option("mip_abs_gap", effort.absolute_gap);
+        self.model.set_option("mip_heuristic_run_feasibility_jump", false);
+        // Presolve and the heuristics' own searches never ask the callback.
+        self.model.set_option("time_limit", self.clock.left().as_secs_f64().max(1e-3));
+        if effort.bound_only {
+            self.model.set_option("mip_allow_restart", false);
+            self.model.set_option("mip_detect_symmetry", false);
+            self.model.set_option("mip_heuristic_effort", 0.0);
+            self.model.set_option("mip_pscost_minreliable", 0);
+            for heuristic in ["rins", "rens", "root_reduced_cost"] {
+                self.model.set_option(format!("mip_heuristic_run_{heuristic}"), false);
+            }
+        }
+        if warm {
+            self.model.set_solution(Some(&self.values), None, None, None);
+        }
+        let status = self.run(ffi::kHighsCallbackMipInterrupt, Some(effort))?;
+        let (mut bound, mut solution) = (f64::NEG_INFINITY, 0);
+        // SAFETY: the model is live, the names end in a nul, and each answer has its place.
+        unsafe {
+            let model = self.model.as_ptr();
+            ffi::Highs_getDoubleInfoValue(model, c"mip_dual_bound".as_ptr(), &mut bound);
+            ffi::Highs_getIntInfoValue(model, c"primal_solution_status".as_ptr(), &mut solution);
+        }
+        let solved = solution == ffi::SOLUTION_STATUS_FEASIBLE;
+        let cost = if solved { self.read() } else { f64::INFINITY };
+        self.set_whole(whole, 0);
+        self.model.set_option("time_limit", f64::INFINITY);
+        match status {
+            ffi::MODEL_STATUS_OPTIMAL if whole.is_empty() => bound = cost,
+            ffi::MODEL_STATUS_OPTIMAL | ffi::MODEL_STATUS_REACHED_INTERRUPT => {}
+            ffi::MODEL_STATUS_REACHED_TIME_LIMIT => _ = self.clock.is_up(),
+            _ if is_settled(status) => bound = f64::INFINITY,
+            _ => return Err(Error::Solver(format!("a search ended with status {status}"))),
+        }
+        Ok(Searched { solved, bound })
+    }
+
+    fn set_bounds(&mut self, column: usize, (min, max): (f64, f64)) {
+        self.bounds[column] = (min, max);
+        // SAFETY: the model is live, and HiGHS checks the column.
+        unsafe { ffi::Highs_changeColBounds(self.model.as_mut_ptr(), column as c_int, min, max) };
+    }
+
+    fn set_whole(&mut self, vars: &[Var], integrality: c_int) {
+        let mut mask = vec![0; self.columns()];
+        for var in vars {
+            mask[var.column] = 1;
+        }
+        let kinds = vec![integrality; self.columns()];
+        // SAFETY: the model is live, and both arrays have an entry for each column.
+        unsafe {
+            let model = self.model.as_mut_ptr();
+            ffi::Highs_changeColsIntegralityByMask(model, mask.as_ptr(), kinds.as_ptr());
+        }
+    }
+
+    fn run(&mut self, callback: c_int, effort: Option<Effort>) -> Result<c_int, Error> {
+        if self.clock.is_up() {
+            return Err(Error::TimeLimit);
+        }
+        let watch = Watch { clock: self.clock, effort };
+        let model = self.model.as_mut_ptr();
+        // SAFETY: the model is live, and `watch` outlives the only run that can call back with it.
+        unsafe {
+            ffi::Highs_setCallback(model, Some(stop_if_due), (&raw const watch).cast_mut().cast());
+            ffi::Highs_startCallback(model, callback);
+            ffi::Highs_run(model);
+            ffi::Highs_stopCallback(model, callback);
+            Ok(ffi::Highs_getModelStatus(model))
+        }
+    }
+
+    /// Fetches the solution, and returns its cost.
+    fn read(&mut self) -> f64 {
+        let model = self.model.as_ptr();
+        let (values, reduced) = (self.values.as_mut_ptr(), self.reduced_costs.as_mut_ptr());
+        // SAFETY: the model is live, and the arrays have an entry for each column or row.
+        unsafe {
+            ffi::Highs_getSolution(model, values, reduced, null_mut(), self.prices.as_mut_ptr());
+            ffi::Highs_getObjectiveValue(model)
+        }
+    }
+}
+
+/// Every variable is bounded, so "unbounded or infeasible" is infeasible.
+fn is_settled(status: c_int) -> bool {
+    matches!(
+        status,
+        ffi::MODEL_STATUS_OPTIMAL
+            | ffi::MODEL_STATUS_INFEASIBLE
+            | ffi::MODEL_STATUS_UNBOUNDED_OR_INFEASIBLE
+    )
+}
+
+struct Watch<'a> {
+    clock: &'a Clock,
+    effort: Option<Effort>,
+}
+
+unsafe extern "C" fn stop_if_due(
+    _kind: c_int,
+    _message: *const c_char,
+    state: *const ffi::HighsCallbackDataOut,
+    answer: *mut ffi::HighsCallbackDataIn,
+    watch: *mut c_void,
+) {
+    // SAFETY: HiGHS passes live structs to an interrupt callback, and the pointer that `run` gave.
+    let (state, answer, watch) = unsafe { (&*state, &mut *answer, &*watch.cast::<Watch>()) };
+    let spent = watch.effort.is_some_and(|effort| {
+        state.mip_total_lp_iterations >= effort.iterations
+            && (effort.bound_only || state.mip_primal_bound.is_finite())
+    });
+    answer.user_interrupt = c_int::from(spent || watch.clock.is_up());
+}
