@@ -21,10 +21,12 @@ use crate::units::Usd;
 
 /// The horizons drawn.
 const RUNS: usize = 2000;
-/// The most times that each month is simulated, and the fewest.
-const SAMPLES: std::ops::RangeInclusive<f64> = 8.0..=200.0;
-/// Between those, months are simulated until about this many pools have been lost in all.
+/// Each month is simulated until about this many pools have been lost in all.
 const LOSSES: f64 = 400_000.0;
+/// But it is simulated at most this often,
+const MOST_SAMPLES: f64 = 200.0;
+/// and at least this often, unless one pass alone loses more pools than that.
+const FEWEST_SAMPLES: f64 = 8.0;
 
 /// A plan's total and its service, over many runs of the spot market.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -50,7 +52,8 @@ pub fn simulate(scenario: &Scenario, menu: &Menu, plan: &Plan, seed: u64) -> Opt
     if months.iter().all(SpotMonth::is_empty) {
         return None;
     }
-    let samples = (LOSSES / losses).clamp(*SAMPLES.start(), *SAMPLES.end()) as usize;
+    let passes = LOSSES / losses;
+    let samples = passes.clamp(FEWEST_SAMPLES * passes.min(1.0), MOST_SAMPLES).ceil() as usize;
     let outcomes: Vec<Vec<Outcome>> = (months.par_iter().enumerate())
         .map(|(index, month)| {
             let mut random = stream(seed, index + 1);

@@ -1,0 +1,147 @@
+//! The strategies beside the optimum.
+
+use fleetmix::analysis::compare::{Comparison, Priced, compare};
+use fleetmix::optimize::{Error, Options};
+use fleetmix::plan::{self, Requirement};
+use fleetmix::report;
+use fleetmix::units::Share;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::{Case, assert_dollars, exactly};
+
+/// Ten nodes are needed half of the time, and four otherwise. AMD is dearer, and only on demand.
+fn market(rest: &str) -> Case {
+    Case::new(&format!(
+        "horizon: {{ months: 1 }}
+workloads:
+  - name: chat
+    headroom: 0%
+    traffic: {{ peak: 100 req/s, shape: [1, 0.4] }}
+    measured: [{{ gpu: h100-sxm, gpus: 8, capacity: 10 req/s }}, {{ gpu: mi300x, gpus: 8, capacity: 10 req/s }}]
+offers:
+  - name: north
+    gpu: h100-sxm
+    on_demand: $30/node-hour
+    spot: {{ price: $10/node-hour, availability: 50%, mean_lifetime: 1h, restart: 12min }}
+    reserved: [{{ months: 1, price: $18/node-hour, upfront: 50% }}]
+  - {{ name: south, gpu: mi300x, on_demand: $32/node-hour }}
+{rest}"
+    ))
+}
+
+fn compared(case: &Case) -> Comparison {
+    compare(&case.scenario, &case.menu, &exactly()).unwrap()
+}
+
+fn named<'a>(comparison: &'a Comparison, name: &str) -> Result<&'a Priced, &'a Error> {
+    let mut strategies = comparison.strategies.iter();
+    strategies.find(|each| each.strategy.to_string() == name).unwrap().result.as_ref()
+}
+
+#[test]
+fn each_strategy_matches_a_worked_total() {
+    let comparison = compared(&market("own_fleet: [{ offer: north, nodes: 7 }]"));
+    let spot = 0.5 * 10.0 * 1.2 + 0.5 * 30.0;
+    let hourly = [
+        ("optimal", 4.0 * 18.0 + 3.0 * 30.0),
+        ("on-demand", 7.0 * 30.0),
+        ("reserved-peak", 10.0 * 18.0),
+        ("reserved-base", 4.0 * 18.0 + 3.0 * 30.0),
+        ("spot-first", 7.0 * spot),
+        ("own-fleet", 7.0 * 18.0 + 1.5 * 30.0),
+        ("amd-only", 7.0 * 32.0),
+        ("h100-sxm-only", 4.0 * 18.0 + 3.0 * 30.0),
+    ];
+    for (name, hourly) in hourly {
+        let priced = named(&comparison, name).unwrap();
+        assert_dollars(priced.decision.solved.total, hourly * 730.0);
+        let lifted: &[_] = if name == "spot-first" { &[Requirement::MaxSpotShare] } else { &[] };
+        assert_eq!(priced.set_aside, lifted, "{name}");
+        assert_eq!(priced.decision.minutes_short() > 0.0, name == "spot-first");
+    }
+    assert_dollars(
+        named(&comparison, "reserved-peak").unwrap().decision.accounts.upfront,
+        90.0 * 730.0,
+    );
+
+    let frontier: Vec<_> =
+        comparison.frontier.iter().map(|point| &point.result.as_ref().unwrap().decision).collect();
+    assert!(frontier.is_sorted_by(|a, b| a.solved.total >= b.solved.total));
+    assert_dollars(frontier.last().unwrap().solved.total, (4.0 * 18.0 + 3.0 * spot) * 730.0);
+}
+
+#[test]
+fn rules_are_kept_or_named() {
+    let case = market(
+        "constraints: { max_vendor_share: 80%, monthly_budget: $170000 }
+own_fleet: [{ offer: north, nodes: 30 }]",
+    );
+    let comparison = compared(&case);
+    assert_eq!(named(&comparison, "reserved-peak").err(), Some(&Error::Infeasible));
+    assert_eq!(named(&comparison, "on-demand").unwrap().set_aside, []);
+    let nvidia = named(&comparison, "nvidia-only").unwrap();
+    assert_eq!(nvidia.set_aside, [Requirement::MaxVendorShare]);
+    assert!(nvidia.above_optimum.amount.0 < 0.0);
+    assert!(
+        named(&comparison, "own-fleet").unwrap().set_aside.contains(&Requirement::MonthlyBudget)
+    );
+
+    let json =
+        serde_json::to_value(report::compare::Json::new(&case.scenario, &comparison)).unwrap();
+    assert_eq!(json["strategies"][0]["name"], "optimal");
+    assert_eq!(json["strategies"][0]["status"], "optimal");
+    assert!(json["strategies"][0]["cost"]["total"].is_f64());
+    assert_eq!(json["strategies"][2]["status"], "infeasible");
+}
+
+#[test]
+fn no_strategy_that_keeps_the_rules_beats_the_optimum() {
+    let mut random = ChaCha8Rng::seed_from_u64(5);
+    let mut rivals = 0;
+    for round in 0..12 {
+        let mut pick = |low: u32, high: u32| random.random_range(low..=high);
+        let mut offer = |name: &str, gpu: &str| {
+            format!(
+                "{{ name: {name}, gpu: {gpu}, on_demand: ${}/node-hour, spot: ${}/node-hour, \
+                 reserved: [{{ months: {}, price: ${}/node-hour }}] }}",
+                pick(24, 36),
+                pick(6, 24),
+                pick(2, 4),
+                pick(12, 26),
+            )
+        };
+        let offers = [offer("north", "h100-sxm"), offer("south", "mi300x")].join(", ");
+        let case = Case::new(&format!(
+            "horizon: {{ months: 3 }}
+workloads:
+  - name: chat
+    traffic: {{ peak: {} req/s, shape: [9, {}], growth: {}%/month }}
+    measured:
+      - {{ gpu: h100-sxm, gpus: 4, capacity: {} req/s }}
+      - {{ gpu: mi300x, gpus: 2, capacity: {} req/s }}
+offers: [{offers}]
+constraints: {{ max_spot_share: {}%, max_vendor_share: {}% }}",
+            pick(20, 200),
+            pick(1, 9),
+            pick(0, 20),
+            pick(8, 12),
+            pick(4, 6),
+            pick(0, 2) * 50,
+            pick(3, 5) * 20,
+        ));
+        // At the loosest gap, the first plan found is often not the best.
+        let options = Options { gap: Share(f64::from(round % 2)), ..Options::default() };
+        let comparison = compare(&case.scenario, &case.menu, &options).unwrap();
+        let optimum = &named(&comparison, "optimal").unwrap().decision.solved;
+        assert_eq!(plan::check(&case.scenario, &case.menu, &optimum.plan), Ok(()));
+        let others = comparison.strategies[1..].iter().chain(&comparison.frontier);
+        for rival in others.filter_map(|each| each.result.as_ref().ok()) {
+            if rival.set_aside.is_empty() {
+                assert!(rival.decision.solved.total >= optimum.total, "round {round}");
+                rivals += 1;
+            }
+        }
+    }
+    assert!(rivals >= 36);
+}

@@ -1,0 +1,113 @@
+//! Outlooks, regret, and the warnings that go with a plan.
+
+use fleetmix::analysis::decision::OnDemandOnly;
+
+use super::{Case, assert_dollars};
+
+const YEAR: f64 = 8760.0;
+
+/// Two nodes or six are needed, and a reserved one costs 60% of an on-demand one.
+fn two_outlooks(rest: &str) -> Case {
+    let rest = format!(
+        "offers:
+  - {{ name: north, gpu: h100-sxm, on_demand: $30/node-hour, reserved: [{{ months: 12, price: $18/node-hour }}] }}
+outlooks:
+  - {{ name: slow, probability: 60% }}
+  - {{ name: boom, probability: 40%, demand: 300%, price: 120% }}
+{rest}"
+    );
+    Case::chat("{ peak: 20 req/s }", &rest)
+}
+
+#[test]
+fn two_outlooks_match_a_worked_total() {
+    // A third node would save $36 with probability 40%, which is less than its $18.
+    let case = two_outlooks("");
+    let decision = case.decide();
+    let (slow, boom) = (2.0 * 18.0 * YEAR, (2.0 * 18.0 + 4.0 * 36.0) * YEAR);
+    assert_dollars(decision.outlooks[0].total, slow);
+    assert_dollars(decision.outlooks[1].total, boom);
+    assert_dollars(decision.solved.total, 0.6 * slow + 0.4 * boom);
+
+    let regrets = case.alternatives(&decision).regrets;
+    assert!(regrets[0].unwrap().is_zero());
+    assert_dollars(regrets[1].unwrap().amount, boom - 6.0 * 18.0 * YEAR);
+    assert!(regrets[1].unwrap().proven);
+}
+
+#[test]
+fn aversion_to_risk_buys_cover_for_the_worst_tail() {
+    // The worst half is the boom's 40% and 10% of slow, so the boom weighs (40% + 80%) ÷ 2 = 60%.
+    let decision = two_outlooks("risk_aversion: 50%\nrisk_tail: 50%").decide();
+    assert_dollars(decision.solved.total, 6.0 * 18.0 * YEAR);
+}
+
+#[test]
+fn one_outlook_gives_the_plain_plan() {
+    let solve = |outlooks: &str| {
+        let rest = format!(
+            "horizon: {{ months: 6, discount_rate: 9%/year }}
+offers:
+  - {{ name: north, gpu: h100-sxm, on_demand: $30/node-hour, reserved: [{{ months: 3, price: $19/node-hour }}] }}
+{outlooks}"
+        );
+        Case::chat("{ peak: 45 req/s, shape: [1, 0.7, 0.3], growth: 8%/month }", &rest)
+            .decide()
+            .solved
+    };
+    let (plain, one) = (solve(""), solve("outlooks: [{ name: only, probability: 100% }]"));
+    assert!(!plain.plan.commitments.is_empty());
+    assert_eq!(one.plan, plain.plan);
+    assert_eq!(one.total, plain.total);
+}
+
+fn with_terms(terms: &str) -> Case {
+    let offer =
+        format!("{{ name: north, gpu: h100-sxm, on_demand: $30/node-hour, reserved: [{terms}] }}");
+    Case::chat("{ peak: 20 req/s }", &format!("offers: [{offer}]"))
+}
+
+#[test]
+fn says_when_a_going_concern_would_order_otherwise() {
+    let case =
+        with_terms("{ months: 12, price: $20/node-hour }, { months: 36, price: $12/node-hour }");
+    let decision = case.decide();
+    assert_eq!(decision.accounts.orders[0].months, 12);
+    let other = case.alternatives(&decision).going_concern.unwrap();
+    assert_eq!((other.orders[0].months, other.orders[0].nodes), (36, 2));
+    assert_dollars(other.saving, 2.0 * (20.0 - 12.0) * YEAR);
+    assert_dollars(other.cost_if_not, 2.0 * (3.0 * 12.0 - 20.0) * YEAR);
+
+    let case = with_terms("{ months: 12, price: $20/node-hour }");
+    assert_eq!(case.alternatives(&case.decide()).going_concern, None);
+}
+
+#[test]
+fn the_saving_is_against_the_best_plan_on_demand() {
+    let case = with_terms("{ months: 12, price: $21/node-hour }");
+    let OnDemandOnly::Priced { total, saving, share } =
+        case.alternatives(&case.decide()).on_demand_only
+    else {
+        panic!("on-demand nodes can serve this");
+    };
+    assert_dollars(total, 2.0 * 30.0 * YEAR);
+    assert_dollars(saving.amount, 2.0 * 9.0 * YEAR);
+    assert!(saving.proven && (share.0 - 0.3).abs() < 1e-9);
+
+    let mut scarce = case;
+    scarce.scenario.offers[0].max_on_demand_nodes = Some(1);
+    assert_eq!(scarce.alternatives(&scarce.decide()).on_demand_only, OnDemandOnly::Infeasible);
+}
+
+#[test]
+fn says_when_spot_prices_were_left_unused() {
+    let unused = |spot: &str, constraints: &str| {
+        let offer = format!("{{ name: north, gpu: h100-sxm, on_demand: $30/node-hour{spot} }}");
+        Case::chat("{ peak: 20 req/s }", &format!("offers: [{offer}]\n{constraints}"))
+            .decide()
+            .spot_left_unused
+    };
+    assert!(unused(", spot: $9/node-hour", ""));
+    assert!(!unused(", spot: $9/node-hour", "constraints: { max_spot_share: 50% }"));
+    assert!(!unused("", ""));
+}
