@@ -139,18 +139,7 @@ fn share_plans(
         let shared_bound = results[0].1.as_ref().ok().filter(|_| strategy.only_restricts(scenario));
         let bound =
             shared_bound.map_or(own.lower_bound, |main| main.lower_bound.max(own.lower_bound));
-        let total = plan::total(scenario, &plan);
-        let (lower_bound, avoidable) =
-            (bound.min(total), total - plan::Pricing::new(scenario).existing_total());
-        let gap = Share(if avoidable.0 > 0.0 { (total - lower_bound) / avoidable } else { 0.0 });
-        Solved {
-            plan,
-            total,
-            lower_bound,
-            gap,
-            optimal: own.optimal || gap <= options.gap,
-            cut_short: own.cut_short,
-        }
+        Solved { cut_short: own.cut_short, ..Solved::new(scenario, plan, bound, options.gap) }
     };
     (results.par_iter())
         .map(|(strategy, result)| {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::plan::{Plan, Pricing};
-use crate::scenario::{OfferId, Scenario, WorkloadId};
+use crate::scenario::{OfferId, RequestClass, Scenario, WorkloadId};
 use crate::serving::{Deployment, Menu, Role};
 use crate::units::{HOURS_PER_MONTH, Share};
 
@@ -42,45 +42,39 @@ pub(super) fn find(scenario: &Scenario, menu: &Menu, plan: &Plan) -> Vec<CloseCa
             by_chip.entry(&deployment.accelerator.name).or_default().push(deployment);
         }
         let cost = |deployments: &[&Deployment]| cheapest(scenario, id, deployments, &prices);
-        let won = cost(&by_chip.remove(winner)?)?;
-        let (runner_up, second) = (by_chip.iter())
-            .filter_map(|(&chip, deployments)| Some((chip, cost(deployments)?)))
-            .min_by(|a, b| a.1.cost.total_cmp(&b.1.cost))?;
-        let error = won.error.max(second.error);
-        let lead = second.cost / won.cost - 1.0;
-        (lead.abs() < error).then(|| CloseCall {
+        let winning = by_chip.remove(winner)?;
+        let (runner_up, second, second_cost) = (by_chip.iter())
+            .filter_map(|(&chip, deployments)| Some((chip, deployments, cost(deployments)?)))
+            .min_by(|a, b| a.2.total_cmp(&b.2))?;
+        let errors = [&winning, second].map(|deployments| error(scenario, id, deployments));
+        let error = errors.into_iter().flatten().reduce(Share::max)?;
+        let lead = second_cost / cost(&winning)? - 1.0;
+        (lead.abs() < error.0).then(|| CloseCall {
             workload: scenario.workloads[id].name.clone(),
             winner: winner.into(),
             runner_up: runner_up.into(),
             lead: Share(lead),
-            error: Share(error),
+            error,
         })
     };
     served.into_iter().enumerate().filter_map(close_call).collect()
 }
 
-/// A cost a request, and the error of the predictions behind it; 0 for measurements.
-#[derive(Clone, Copy, Default)]
-struct Quote {
-    cost: f64,
-    error: f64,
+/// The measured error of predictions for one chip's deployments; `None` for the user's benchmarks.
+fn error(scenario: &Scenario, id: WorkloadId, deployments: &[&Deployment]) -> Option<Share> {
+    let serving = scenario.workloads[id].serving.as_ref()?;
+    let prediction = deployments.iter().find_map(|each| each.prediction.as_ref())?;
+    prediction.candidate.setup(serving, &scenario.catalog.calibration).trust().error
 }
 
-impl Quote {
-    fn plus(self, other: Self, weight: f64) -> Self {
-        Self { cost: self.cost + other.cost * weight, error: self.error.max(other.error) }
-    }
-}
-
-/// The workload's mean request on the best of these deployments for each class, kept full.
+/// The cost of the workload's mean request on the best of these deployments for each class, kept full.
 fn cheapest(
     scenario: &Scenario,
     id: WorkloadId,
     deployments: &[&Deployment],
     prices: &[Option<f64>],
-) -> Option<Quote> {
+) -> Option<f64> {
     let workload = &scenario.workloads[id];
-    let least = |a: Quote, b: Quote| if b.cost < a.cost { b } else { a };
     let hourly: Vec<_> = (deployments.iter())
         .filter_map(|&deployment| {
             let offers = deployment.offers.iter();
@@ -90,18 +84,17 @@ fn cheapest(
             Some((deployment, price * deployment.footprint.gpus()))
         })
         .collect();
-    workload.classes.iter().enumerate().try_fold(Quote::default(), |sum, (index, class)| {
+    let cost_of_class = |(index, class): (usize, &RequestClass)| {
         let best = |role: Role| {
-            let quotes =
-                hourly.iter().filter(|(each, _)| each.role == role).filter_map(|(each, price)| {
-                    let error = 0.0;
-                    Some(Quote { cost: price / each.capacity[index]?.0, error })
-                });
-            quotes.reduce(least)
+            let in_role = hourly.iter().filter(|(each, _)| each.role == role);
+            in_role
+                .filter_map(|(each, price)| Some(price / each.capacity[index]?.0))
+                .reduce(f64::min)
         };
-        let pools = best(Role::Prefill).zip(best(Role::Decode)).map(|(a, b)| a.plus(b, 1.0));
-        Some(sum.plus(best(Role::Whole).into_iter().chain(pools).reduce(least)?, class.share.0))
-    })
+        let pools = best(Role::Prefill).zip(best(Role::Decode)).map(|(a, b)| a + b);
+        Some(best(Role::Whole).into_iter().chain(pools).reduce(f64::min)? * class.share.0)
+    };
+    workload.classes.iter().enumerate().map(cost_of_class).sum()
 }
 
 /// The least that a GPU of an offer adds to the total for each hour of the horizon, off spot.

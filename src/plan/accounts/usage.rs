@@ -148,7 +148,7 @@ fn occupancy(menu: &Menu, placement: &Placement) -> Occupancy {
     let deployment = &menu.workloads[placement.workload].deployments[placement.deployment];
     let mut time = Occupancy::default();
     for (class, (&load, capacity)) in placement.load.iter().zip(&deployment.capacity).enumerate() {
-        if let (Some(capacity), Some(prefill)) = (*capacity, prefill_share(deployment, class)) {
+        if let (Some(capacity), Some(prefill)) = (*capacity, deployment.prefill_share(class)) {
             time += Occupancy { all: 1.0, prefill: prefill.0, decode: 1.0 - prefill.0 }
                 .scaled(load / capacity);
         }
@@ -202,15 +202,5 @@ impl OfferUsage {
 
     pub fn used_gpu_hours(&self) -> Hours {
         Hours(self.tenants.iter().flat_map(BTreeMap::values).map(|each| each.all).sum())
-    }
-}
-
-fn prefill_share(
-    deployment: &crate::serving::Deployment,
-    _class: usize,
-) -> Option<crate::units::Share> {
-    match deployment.role {
-        crate::serving::Role::Whole => None,
-        role => Some(crate::units::Share(f64::from(role == crate::serving::Role::Prefill))),
     }
 }
