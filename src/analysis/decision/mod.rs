@@ -3,11 +3,13 @@
 mod alternatives;
 mod close_calls;
 mod difference;
+pub(crate) mod unit_costs;
 
 pub use alternatives::{Alternatives, GoingConcern, OnDemandOnly};
 pub use close_calls::CloseCall;
 pub use difference::Difference;
 use serde::Serialize;
+pub use unit_costs::cost_by_chip;
 
 use crate::optimize::{self, Options, Solved};
 use crate::plan::{self, Accounts, Period, Plan};
