@@ -3,6 +3,8 @@
 use std::io;
 use std::process::ExitCode;
 
+use itertools::Itertools;
+
 use super::note;
 use crate::input;
 use crate::report::WriteError;
@@ -55,7 +57,7 @@ impl From<WriteError> for Failure {
 
 impl From<input::Error> for Failure {
     fn from(error: input::Error) -> Self {
-        Self::Input(error.to_string())
+        Self::Input(error.problems.iter().join("\n\nerror: "))
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use super::Failure;
-use crate::report::{Document, Files, Styling, printable_lines, write_json};
+use crate::report::{Document, Files, Styling, WriteError, printable_lines, write_json};
 
 /// The flags that say where an answer goes.
 #[derive(clap::Args)]
@@ -37,9 +37,9 @@ impl Output {
         document: &Document,
         inputs: &[PathBuf],
     ) -> Result<(), Failure> {
-        let saved = self.save(inputs, || {
+        let saved = self.save(|folder| {
             let files = Files::default().json(&format!("{name}.json"), json);
-            files.document(&format!("{name}.html"), document)
+            files.document(&format!("{name}.html"), document).write(folder, inputs)
         });
         saved.and(self.show(json, || document.clone()))
     }
@@ -47,6 +47,10 @@ impl Output {
     /// Whether `--out` was given, so that work which only the files need can be skipped.
     pub(super) fn wants_files(&self) -> bool {
         self.out.is_some()
+    }
+
+    pub(super) fn is_text(&self) -> bool {
+        self.format == Format::Text
     }
 
     pub(super) fn show(
@@ -60,13 +64,12 @@ impl Output {
         }
     }
 
-    pub(super) fn save<'a>(
+    pub(super) fn save(
         &self,
-        inputs: &[PathBuf],
-        files: impl FnOnce() -> Files<'a>,
+        write: impl FnOnce(&Path) -> Result<usize, WriteError>,
     ) -> Result<(), Failure> {
         if let Some(folder) = &self.out {
-            let count = files().write(folder, inputs)?;
+            let count = write(folder)?;
             note(format_args!("wrote {count} files to {}", folder.display()));
         }
         Ok(())

@@ -1,6 +1,9 @@
 //! `fleetmix plan`.
 
 use super::{Failure, Output, Question};
+use crate::analysis::compare::compare_with;
+use crate::analysis::decision::{Alternatives, Decision};
+use crate::report::plan::Report;
 
 const EXAMPLES: &str = "Examples:
   fleetmix plan chat.yaml
@@ -17,6 +20,29 @@ pub(super) struct Args {
     output: Output,
 }
 
-pub(super) fn run(_args: Args) -> Result<(), Failure> {
-    Err(Failure::Other("not built yet".into()))
+pub(super) fn run(Args { question, output }: Args) -> Result<(), Failure> {
+    let session = question.open()?;
+    let (scenario, menu) = (&session.scenario, &session.menu);
+    let decision = Decision::new(scenario, menu, session.solve()?);
+    let solved = &decision.solved;
+
+    // The JSON alone needs no further solve, unless there are outlooks and so regrets.
+    let wanted = output.is_text() || output.wants_files() || scenario.outlooks.len() > 1;
+    let alternatives = wanted.then(|| {
+        let price = |options: &_| Ok(Alternatives::new(scenario, menu, solved, options));
+        session.search("pricing the alternatives", price)
+    });
+    let alternatives = alternatives.transpose()?;
+    let comparison = output.wants_files().then(|| {
+        let compare = |options: &_| compare_with(scenario, menu, solved.clone(), options);
+        session.search("comparing strategies", compare)
+    });
+    let comparison = comparison.transpose()?;
+
+    let report = Report::new(scenario, menu, &decision)
+        .alternatives(alternatives.as_ref())
+        .comparison(comparison.as_ref())
+        .run(&session.run);
+    let saved = output.save(|folder| report.write(folder));
+    saved.and(output.show(&report.json(), || report.summary()))
 }

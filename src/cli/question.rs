@@ -5,9 +5,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
+
 use super::Failure;
 use super::progress::{Spinner, catch_interrupts};
+use crate::input::{Loaded, Override, Source};
 use crate::optimize::{self, Options, Solved};
+use crate::report::plan::Run;
 use crate::scenario::Scenario;
 use crate::serving::Menu;
 use crate::units::{Seconds, Share};
@@ -21,7 +25,7 @@ pub(super) struct Question {
     pub(super) scenario: PathBuf,
     /// Change one key, with list items by name: workloads.chat.traffic.peak="200 req/s"
     #[arg(long, value_name = "KEY=VALUE")]
-    pub(super) set: Vec<String>,
+    pub(super) set: Vec<Override>,
     /// Stop once the plan is proven this close to the optimum
     #[arg(long, value_name = "SHARE", default_value = "0.5%")]
     gap: Share,
@@ -33,18 +37,39 @@ pub(super) struct Question {
 impl Question {
     /// Reads the scenario and lists its deployments. The time limit runs from here.
     pub(super) fn open(&self) -> Result<Session, Failure> {
-        Err(Failure::Other("the scenario reader is not built yet".into()))
+        let started = Instant::now();
+        let spinner = Spinner::start("reading the scenario");
+        let source = Source::open(&self.scenario)?;
+        let Loaded { scenario, resolved, files, .. } = source.load(&self.set)?;
+        let menu = Menu::new(&scenario);
+        drop(spinner);
+        Ok(Session {
+            source,
+            scenario,
+            menu,
+            inputs: files.iter().map(|file| file.path.clone()).collect(),
+            run: Run {
+                version: env!("CARGO_PKG_VERSION"),
+                gap: self.gap,
+                time_limit: self.time_limit,
+                inputs: files,
+                resolved,
+            },
+            started,
+            interrupt: catch_interrupts(),
+        })
     }
 }
 
 /// A scenario that is ready to be planned.
 pub(super) struct Session {
+    /// For loading it again with other overrides.
+    pub(super) source: Source,
     pub(super) scenario: Scenario,
     pub(super) menu: Menu,
     /// Every file that was read, for `Output::emit`.
     pub(super) inputs: Vec<PathBuf>,
-    gap: Share,
-    time_limit: Duration,
+    pub(super) run: Run,
     started: Instant,
     interrupt: Arc<AtomicBool>,
 }
@@ -67,18 +92,26 @@ impl Session {
     }
 
     fn options(&self, spinner: &Spinner) -> Options {
+        let limit = Duration::try_from_secs_f64(self.run.time_limit.0).unwrap_or(Duration::MAX);
         Options {
-            gap: self.gap,
-            time_limit: self.time_limit.saturating_sub(self.started.elapsed()),
+            gap: self.run.gap,
+            time_limit: limit.saturating_sub(self.started.elapsed()),
             interrupt: self.interrupt.clone(),
             progress: spinner.follow(),
             ..Options::default()
         }
     }
 
+    fn conflict(&self) -> String {
+        match self.menu.unservable(&self.scenario).as_slice() {
+            [] => optimize::Error::Infeasible.to_string(),
+            workloads => workloads.iter().join("\nerror: "),
+        }
+    }
+
     fn explain(&self, error: optimize::Error) -> Failure {
         match error {
-            optimize::Error::Infeasible => Failure::Infeasible(error.to_string()),
+            optimize::Error::Infeasible => Failure::Infeasible(self.conflict()),
             optimize::Error::TimeLimit if self.interrupt.load(Ordering::SeqCst) => {
                 Failure::TimeLimit("interrupted before any plan was found".into())
             }

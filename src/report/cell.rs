@@ -26,6 +26,8 @@ pub enum Unit {
     Count,
     /// A number with no unit, to about three digits.
     Plain,
+    /// A large number with no unit, as in `70.6B`.
+    Compact,
     /// An amount of US dollars.
     Usd,
     /// US dollars for one of something, with the cents.
@@ -52,7 +54,7 @@ impl Unit {
     /// The unit of the bare number.
     pub(super) fn symbol(self) -> Option<&'static str> {
         Some(match self {
-            Self::Count | Self::Plain | Self::Share => return None,
+            Self::Count | Self::Plain | Self::Compact | Self::Share => return None,
             Self::Usd | Self::Price => "USD",
             Self::Rate => "req/s",
             Self::TokensPerSecond => "tokens/s",
@@ -69,6 +71,7 @@ impl Unit {
         match self {
             Self::Count => grouped(value, 0),
             Self::Plain => significant(value, 3),
+            Self::Compact => compact(value),
             // Whole dollars, so that a column of amounts lines up.
             Self::Usd if value.abs() >= 10.0 => {
                 format!("{}${}", if value < 0.0 { "-" } else { "" }, grouped(value.abs(), 0))

@@ -1,5 +1,7 @@
 //! What a command has to say, apart from how it is shown.
 
+use itertools::Itertools;
+
 use super::{Cell, Chart};
 
 /// A titled run of sections.
@@ -43,9 +45,10 @@ impl Document {
     }
 
     pub(super) fn charts(&self) -> impl Iterator<Item = &Chart> {
-        self.blocks().filter_map(|block| match block {
-            Block::Chart(chart) => Some(chart),
-            _ => None,
+        self.blocks().flat_map(|block| match block {
+            Block::Chart(chart) => std::slice::from_ref(chart),
+            Block::SmallCharts(charts) => charts,
+            _ => &[],
         })
     }
 
@@ -68,9 +71,19 @@ pub(super) enum Block {
     Warning(String),
     Bullets(Vec<String>),
     Facts(Vec<(String, Cell)>),
+    Figures(Vec<Figure>),
     Code(String),
     Table(Table),
     Chart(Chart),
+    SmallCharts(Vec<Chart>),
+}
+
+/// A figure that leads a document.
+#[derive(Debug, Clone)]
+pub(super) struct Figure {
+    pub(super) label: &'static str,
+    pub(super) value: String,
+    pub(super) note: String,
 }
 
 impl Section {
@@ -115,6 +128,11 @@ impl Section {
         self
     }
 
+    /// Adds the figures that matter most, which a page shows large.
+    pub(super) fn figures(self, figures: impl IntoIterator<Item = Figure>) -> Self {
+        self.push(Block::Figures(figures.into_iter().collect()))
+    }
+
     /// Adds text to be copied as it stands, such as a command.
     pub fn code(self, text: impl Into<String>) -> Self {
         self.push(Block::Code(text.into()))
@@ -128,6 +146,12 @@ impl Section {
     /// Adds a chart, which is also written as `NAME.svg`. Text output leaves it out.
     pub fn chart(self, chart: Chart) -> Self {
         if chart.is_empty() { self } else { self.push(Block::Chart(chart)) }
+    }
+
+    /// Adds charts that a wide page sets side by side.
+    pub fn small_charts(self, charts: impl IntoIterator<Item = Chart>) -> Self {
+        let charts: Vec<_> = charts.into_iter().filter(|chart| !chart.is_empty()).collect();
+        if charts.is_empty() { self } else { self.push(Block::SmallCharts(charts)) }
     }
 
     fn push(mut self, block: Block) -> Self {
@@ -199,10 +223,10 @@ impl Table {
     /// A column's heading with the unit of its bare numbers, for spreadsheets.
     pub(super) fn heading_with_unit(&self, column: usize) -> String {
         let heading = &self.columns[column];
-        let unit = self.rows.iter().find_map(|row| row[column].number());
-        match unit.and_then(|(_, unit)| unit.symbol()) {
-            Some(symbol) => format!("{heading} ({symbol})"),
-            None => heading.clone(),
+        let figures = self.rows.iter().filter_map(|row| row[column].number());
+        match figures.map(|(_, unit)| unit.symbol()).all_equal_value() {
+            Ok(Some(symbol)) => format!("{heading} ({symbol})"),
+            _ => heading.clone(),
         }
     }
 }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::chart::{Frame, Palette};
-use super::{Document, write_json};
+use super::{Document, Table, write_json};
 
 type Contents<'a> = Box<dyn FnOnce(&mut BufWriter<File>) -> io::Result<()> + 'a>;
 
@@ -50,10 +50,7 @@ impl<'a> Files<'a> {
     /// Adds a document's page under this name, each table as CSV and each chart as SVG.
     pub fn document(mut self, page: &str, document: &'a Document) -> Self {
         self = self.add(page.into(), |out| out.write_all(document.to_html().as_bytes()));
-        for table in document.tables() {
-            let name = self.free_name(&table.name, "csv");
-            self = self.add(name, |out| table.write_csv(out));
-        }
+        self = document.tables().fold(self, Self::table);
         let palette = Palette::new(document.charts());
         for chart in document.charts() {
             let name = self.free_name(chart.name(), "svg");
@@ -62,7 +59,12 @@ impl<'a> Files<'a> {
         self
     }
 
-    fn add(
+    pub(super) fn table(self, table: &'a Table) -> Self {
+        let name = self.free_name(&table.name, "csv");
+        self.add(name, |out| table.write_csv(out))
+    }
+
+    pub(super) fn add(
         mut self,
         name: String,
         contents: impl FnOnce(&mut BufWriter<File>) -> io::Result<()> + 'a,

@@ -54,8 +54,20 @@ fn block(block: &Block, palette: &Palette) -> Markup {
             Block::Facts(facts) => dl.facts {
                 @for (label, value) in facts { dt { (printable(label)) } dd { (value) } }
             },
+            Block::Figures(figures) => dl.figures {
+                @for each in figures { div {
+                    dt { (each.label) }
+                    dd { strong { (printable(&each.value)) } (printable(&each.note)) }
+                } }
+            },
             Block::Code(text) => pre { (printable_lines(text)) },
             Block::Table(each) => @if !each.shown_rows().is_empty() { (table(each)) },
+            Block::SmallCharts(charts) => div.small {
+                @for chart in charts { figure {
+                    figcaption { (printable(chart.title())) }
+                    (PreEscaped(chart.to_svg(Frame::Phone, palette)))
+                } }
+            },
             // Scaling one drawing down to a phone would leave its labels too small to read.
             Block::Chart(chart) => figure {
                 figcaption { (printable(chart.title())) }

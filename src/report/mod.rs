@@ -10,18 +10,20 @@ mod files;
 mod html;
 mod json;
 mod text;
+mod workbook;
 
 pub mod accuracy;
+pub mod catalog;
 pub mod compare;
 pub mod estimate;
 pub mod explain;
+pub mod plan;
 pub mod simulate;
 pub mod sweep;
 
 pub use cell::{Cell, Unit};
 pub use chart::{Axis, Bar, Chart, Series};
 pub use document::{Document, Section, Table};
-#[allow(unused_imports)]
 pub(crate) use document::{printable_lines, row};
 pub use files::{Files, WriteError};
 pub use json::{SCHEMA_VERSION, write_json};

@@ -4,7 +4,7 @@ use comfy_table::{CellAlignment, ColumnConstraint, ContentArrangement, LineStyle
 use itertools::Itertools;
 use textwrap::core::display_width;
 
-use super::document::{Block, printable, printable_lines};
+use super::document::{Block, Figure, printable, printable_lines};
 use super::{Cell, Document, Section, Table};
 
 /// Fixed, so that the same input gives the same bytes in any terminal.
@@ -75,9 +75,14 @@ fn block(block: &Block, styling: Styling) -> Option<String> {
         Block::Warning(text) => styling.paint("33", &wrap(text, "  ! ", "    ")),
         Block::Bullets(items) => items.iter().map(|item| wrap(item, "  - ", "    ")).join("\n"),
         Block::Facts(list) => facts(list),
+        Block::Figures(figures) => {
+            let fact =
+                |each: &Figure| (each.label.into(), format!("{} {}", each.value, each.note).into());
+            facts(&figures.iter().map(fact).collect_vec())
+        }
         Block::Code(text) => textwrap::indent(&printable_lines(text), "    "),
         Block::Table(each) if !each.shown_rows().is_empty() => table(each),
-        Block::Table(_) | Block::Chart(_) => return None,
+        Block::Table(_) | Block::Chart(_) | Block::SmallCharts(_) => return None,
     })
 }
 

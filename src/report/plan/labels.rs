@@ -1,0 +1,37 @@
+//! The words for months, hours and counts.
+
+use jiff::ToSpan;
+
+use crate::scenario::Scenario;
+use crate::units::{Month, grouped};
+
+/// `Mar 2027` if the horizon has a start, and otherwise `month 3`.
+pub(super) fn month_name(scenario: &Scenario, month: Month) -> String {
+    dated(scenario, month).unwrap_or_else(|| format!("month {month}"))
+}
+
+/// The same for an axis or a table, where a bare number will do.
+pub(super) fn month_label(scenario: &Scenario, month: Month) -> String {
+    dated(scenario, month).unwrap_or_else(|| month.to_string())
+}
+
+fn dated(scenario: &Scenario, month: Month) -> Option<String> {
+    let date = scenario.horizon.start?.checked_add((month.index() as i64).months()).ok()?;
+    Some(date.strftime("%b %Y").to_string())
+}
+
+/// When a step of the day or week starts. Weeks start on Monday.
+pub(super) fn step_name(scenario: &Scenario, step: usize) -> String {
+    const DAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+    match scenario.steps() {
+        1 => "all day".into(),
+        steps @ ..=24 => format!("{:02}:00", step * 24 / steps),
+        _ => format!("{} {:02}:00", DAYS[step / 24 % 7], step % 24),
+    }
+}
+
+/// `1 node`, or `1,200 nodes`.
+pub(super) fn counted(count: impl Into<u64>, noun: &str) -> String {
+    let count = count.into();
+    format!("{} {noun}{}", grouped(count as f64, 0), if count == 1 { "" } else { "s" })
+}

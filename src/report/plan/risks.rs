@@ -1,0 +1,158 @@
+//! What could make the plan wrong, and what it rests on.
+
+use itertools::Itertools;
+
+use super::Report;
+use super::labels::counted;
+use crate::analysis::decision::{CloseCall, Difference};
+use crate::report::catalog::price_sources;
+use crate::report::{Cell, Section, Table, Unit, row};
+use crate::scenario::Offer;
+use crate::units::{Share, Usd};
+
+impl Report<'_> {
+    pub(super) fn risks(&self) -> Section {
+        let risks = [self.lock_in(), self.price_risk(), self.spot_risk(), self.concentration()];
+        let exposure = self.decision.accounts.exposure.iter().map(|each| {
+            let hours = |hours: crate::units::Hours| Cell::Number(hours.0, Unit::Count);
+            row![
+                &each.gpu,
+                hours(each.on_demand_gpu_hours),
+                hours(each.spot_gpu_hours),
+                each.cost,
+                each.futures
+            ]
+        });
+        let columns = [
+            "Chip rented",
+            "GPU-hours on demand",
+            "GPU-hours on spot",
+            "Cost",
+            "As 730-hour futures",
+        ];
+        Section::new("Risks")
+            .bullets(risks.into_iter().flatten().chain(self.close_calls()))
+            .table(self.outlooks())
+            .table(Table::new("exposure", columns).rows(exposure))
+    }
+
+    fn lock_in(&self) -> Option<String> {
+        let orders = &self.decision.accounts.orders;
+        let (today, later): (Vec<_>, Vec<_>) =
+            orders.iter().partition(|order| order.order_month.0 == 1);
+        let cost = |orders: &[&crate::plan::Order]| {
+            Cell::from(orders.iter().map(|each| each.whole_cost).sum::<Usd>())
+        };
+        let mut text = match (today.is_empty(), later.is_empty()) {
+            (true, true) => return None,
+            (true, false) => format!("Lock-in: none today; later orders commit {}.", cost(&later)),
+            (false, true) => format!(
+                "Lock-in: today's orders commit {}, whether or not the demand comes.",
+                cost(&today)
+            ),
+            (false, false) => format!(
+                "Lock-in: today's orders commit {}, whether or not the demand comes. Later ones, \
+                 for {}, can still be changed.",
+                cost(&today),
+                cost(&later)
+            ),
+        };
+        if let Some(used) = self.decision.accounts.commitment_utilisation {
+            text += &format!(" The plan keeps {used} of its commitments in use.");
+        }
+        Some(text)
+    }
+
+    fn price_risk(&self) -> Option<String> {
+        let accounts = &self.decision.accounts;
+        let rented: Usd = accounts.exposure.iter().map(|each| each.cost).sum();
+        (rented.0 > 0.0).then(|| {
+            format!(
+                "Prices: {} ({} of the cash paid) is rented at prices that are not fixed. A rise \
+                 of 10% would add {}.",
+                Cell::from(rented),
+                Share(rented / accounts.cash),
+                Cell::from(rented * 0.1),
+            )
+        })
+    }
+
+    pub(super) fn spot_risk(&self) -> Option<String> {
+        let risk = self.decision.spot_risk?;
+        Some(format!(
+            "Spot: in simulation the median cost is {} and the 95th percentile {}, with the fleet \
+             below demand for {} a month.",
+            Cell::from(risk.median_cost),
+            Cell::from(risk.p95_cost),
+            counted(risk.minutes_short.round() as u64, "minute"),
+        ))
+    }
+
+    fn concentration(&self) -> Option<String> {
+        let accounts = &self.decision.accounts;
+        let (provider, vendor) = (accounts.providers.first()?, accounts.vendors.first()?);
+        Some(format!(
+            "Suppliers: {} of the spend is with {}, and {} is on {} chips.",
+            provider.spend, provider.name, vendor.spend, vendor.name
+        ))
+    }
+
+    pub(super) fn close_calls(&self) -> impl Iterator<Item = String> {
+        self.decision.close_calls.iter().map(|CloseCall { workload, winner, runner_up, lead, error }| {
+            let way = if lead.0 < 0.0 { "less" } else { "more" };
+            format!(
+                "Close call for {workload}: a request costs {} {way} on {runner_up} than on \
+                 {winner}, inside the predictions' error of {error}. Benchmark both before signing.",
+                Share(lead.0.abs())
+            )
+        })
+    }
+
+    /// Empty with one outlook.
+    pub(super) fn outlooks(&self) -> Table {
+        let outlooks = &self.decision.outlooks;
+        let regret = |at: usize| match self.alternatives?.regrets.get(at).copied()?? {
+            regret if regret.is_zero() => Some(Cell::from(Usd(0.0))),
+            Difference { proven: false, .. } => Some("within gap".into()),
+            Difference { amount, .. } => Some(amount.into()),
+        };
+        let rows = outlooks.iter().enumerate().filter(|_| outlooks.len() > 1);
+        let rows =
+            rows.map(|(at, each)| row![&each.name, each.probability, each.total, regret(at)]);
+        Table::new("outlooks", ["Outlook", "Probability", "Cost", "Regret"]).rows(rows)
+    }
+
+    /// What was taken for granted, the most telling first.
+    pub(super) fn assumptions(&self) -> Vec<String> {
+        let scenario = self.scenario;
+        let held = self.plan().periods.iter().flat_map(|period| &period.nodes);
+        let mut used = vec![false; scenario.offers.len()];
+        held.for_each(|held| used[held.offer] |= held.reserved + held.on_demand + held.spot > 0);
+        let used =
+            || scenario.offers.iter().zip(&used).filter(|(_, used)| **used).map(|(offer, _)| offer);
+
+        let spot = self.decision.spot_left_unused.then(|| {
+            "Spot prices were left unused: serving takes none until constraints.max_spot_share \
+             allows it."
+                .into()
+        });
+        let quotas = &scenario.constraints.quotas;
+        let in_quota = |offer: &Offer| {
+            quotas
+                .iter()
+                .flat_map(|quota| &quota.offers)
+                .any(|&id| scenario.offers[id].name == offer.name)
+        };
+        let unlimited = used().filter(|offer| offer.max_nodes.is_none() && !in_quota(offer));
+        let unlimited = unlimited.map(|offer| offer.name.as_str()).collect_vec();
+        let supply = (!unlimited.is_empty()).then(|| {
+            let offers = match unlimited.len() {
+                ..=3 => unlimited.join(", "),
+                many => format!("{many} of the offers used"),
+            };
+            format!("Supply was taken as unlimited for {offers}; max_nodes sets a quota.")
+        });
+        let own = spot.into_iter().chain(supply).chain(price_sources(used()));
+        own.chain(scenario.assumptions.iter().cloned()).unique().collect()
+    }
+}
