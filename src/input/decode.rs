@@ -101,9 +101,12 @@ pub(super) fn all<K, T>(
     cx: &mut Context,
     mut read: impl FnMut(K, &Key, &mut Context) -> Option<T>,
 ) -> Option<Vec<T>> {
-    let items = items.into_iter().enumerate();
-    let read: Vec<_> = items.map(|(index, item)| read(item, &at.item(index), cx)).collect();
-    read.into_iter().collect()
+    let items: Vec<K> = items.into_iter().collect();
+    cx.limit(at, items.len(), limits::ITEMS, "items")?;
+    let read = items.into_iter().enumerate().map(|(index, item)| {
+        (cx.problems.len() <= limits::PROBLEMS).then(|| read(item, &at.item(index), cx))?
+    });
+    read.collect::<Vec<_>>().into_iter().collect()
 }
 
 /// Serde's message in the words of a scenario, and the key that an unknown one was meant to be.
@@ -120,8 +123,9 @@ fn in_plain_words(message: &str) -> (Problem, Option<String>) {
                 .iter()
                 .find_map(|start| message.strip_prefix(start)?.rsplit_once(", expected "));
             let Some((found, wanted)) = mismatch else { return (Problem::new(message), None) };
+            let kind = if found.starts_with("string ") { "the text " } else { "" };
             let found: String = plain(found).chars().take(80).collect();
-            Problem::new(format!("expected {}, but found {found}", plain(wanted)))
+            Problem::new(format!("expected {}, but found {kind}{found}", plain(wanted)))
         }
     };
     (problem, None)

@@ -67,13 +67,13 @@ pub(crate) fn open_text(path: &Path) -> Result<impl BufRead + use<>, Problem> {
 }
 
 /// Reads the whole of a small file, which may be a pipe.
-pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>, Problem> {
+pub(super) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
     let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(limits::DOCUMENT_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
         .map_err(|error| unreadable(path, error))?;
-    if bytes.len() as u64 > limits::DOCUMENT_BYTES {
-        return Err(too_large(path, limits::DOCUMENT_BYTES));
+    if bytes.len() as u64 > limit {
+        return Err(too_large(path, limit));
     }
     Ok(bytes)
 }
@@ -84,5 +84,5 @@ pub(super) fn decode(bytes: &[u8]) -> String {
 
 /// Reads the whole of a small text file, such as YAML or JSON.
 pub(crate) fn read_text(path: &Path) -> Result<String, Problem> {
-    read_bytes(path).map(|bytes| decode(&bytes))
+    read_bytes(path, limits::DOCUMENT_BYTES).map(|bytes| decode(&bytes))
 }

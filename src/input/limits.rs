@@ -1,6 +1,8 @@
 //! The most that an input may hold. Each limit is well above real use.
 
-/// Bytes in a scenario, or any other YAML or JSON file.
+/// Bytes in a scenario.
+pub const SCENARIO_BYTES: u64 = 4_000_000;
+/// Bytes in any other YAML or JSON file.
 pub const DOCUMENT_BYTES: u64 = 16_000_000;
 /// Levels of nesting in a scenario.
 pub const NESTING: usize = 32;
@@ -12,8 +14,12 @@ pub const TABLE_BYTES: u64 = 16_000_000_000;
 pub const ROW_BYTES: usize = 1_000_000;
 /// Bytes in a workbook.
 pub const WORKBOOK_BYTES: u64 = 50_000_000;
+/// Bytes in a workbook, once unpacked.
+pub const WORKBOOK_UNPACKED_BYTES: u64 = 250_000_000;
 /// Filled cells in a workbook's sheet.
 pub const WORKBOOK_CELLS: usize = 4_000_000;
+/// Bytes in a price list.
+pub const PRICE_LIST_BYTES: u64 = 100_000_000;
 /// Rows in a price list.
 pub const PRICE_ROWS: usize = 200_000;
 /// Months in the horizon.
@@ -22,6 +28,10 @@ pub const MONTHS: u32 = 120;
 pub const TERM_MONTHS: u32 = 240;
 /// Workloads, and also jobs.
 pub const WORKLOADS: usize = 1_000;
+/// Items in any list that has no limit of its own.
+pub const ITEMS: usize = 5_000;
+/// Request classes in all workloads together.
+pub const ALL_CLASSES: usize = 10_000;
 /// Request classes in one workload.
 pub const CLASSES: usize = 2_000;
 /// Offers, written and listed together.

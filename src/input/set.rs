@@ -5,8 +5,8 @@ use std::str::FromStr;
 
 use serde_yaml::{Mapping, Value};
 
-use super::key::item_name;
-use super::{Key, Problem, limits, yaml};
+use super::key::{Step, item_name};
+use super::{Key, Problem, limits, names, yaml};
 
 /// One change to a scenario: `workloads.chat.traffic.peak=200 req/s`.
 ///
@@ -39,7 +39,7 @@ impl fmt::Display for Override {
 impl Override {
     /// The change that gives a key a value.
     pub fn new(key: &str, value: &str) -> Result<Self, Problem> {
-        let key = key.trim().to_owned();
+        let key = key.trim().replace('[', ".").replace(']', "");
         if key.split('.').any(str::is_empty) || key.split('.').count() > limits::NESTING {
             return Err(Problem::new(format!("{key:?} is not a dotted path"))
                 .help("workloads.chat.traffic.peak"));
@@ -58,6 +58,15 @@ impl Override {
         let (first, rest) = path.split_once('.').unwrap_or((path, ""));
         if parent.is_null() {
             *parent = Mapping::new().into();
+        }
+        if first == "*" && parent.as_mapping().is_some_and(Mapping::is_empty) {
+            return Err(Problem::new("there is no list for * to stand for"));
+        }
+        // A list of one may be written as its item, and spot as its price.
+        if !parent.is_sequence() && matches!(first, "0" | "*") && parent.get(first).is_none() {
+            *parent = vec![std::mem::take(parent)].into();
+        } else if parent.is_string() && at.0.last() == Some(&Step::Field("spot".into())) {
+            *parent = Mapping::from_iter([("price".into(), std::mem::take(parent))]).into();
         }
         match parent {
             Value::Mapping(map) => {
@@ -119,9 +128,10 @@ fn no_such_list(first: &str, rest: &str) -> Option<Problem> {
 /// The item that a path starts with, and the path beyond it. A name may itself hold dots.
 fn find_item<'a>(items: &[Value], path: &'a str) -> Result<(usize, &'a str), Problem> {
     let names: Vec<Option<String>> = items.iter().map(item_name).collect();
-    let after = |name: &str| match path.strip_prefix(name)? {
-        "" => Some(""),
-        rest => rest.strip_prefix('.'),
+    let after = |name: &str| match path.split_at_checked(name.len())? {
+        (start, _) if !names::same(start, name) => None,
+        (_, "") => Some(""),
+        (_, rest) => rest.strip_prefix('.'),
     };
     let named = (names.iter().enumerate())
         .filter_map(|(index, name)| Some((index, after(name.as_deref()?)?)))

@@ -38,7 +38,7 @@ impl Source {
     /// Reads a scenario file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let bytes = file::read_bytes(path)?;
+        let bytes = file::read_bytes(path, limits::SCENARIO_BYTES)?;
         let name = path.file_name().unwrap_or_default().display().to_string();
         let input = InputFile::new(name, path.to_owned(), bytes.as_slice())
             .map_err(|error| file::unreadable(path, error))?;
@@ -53,6 +53,8 @@ impl Source {
     }
 
     fn new(text: String, folder: &Path, file: Option<InputFile>) -> Result<Self, Problem> {
+        // Text pasted from a page often has no-break spaces, which YAML takes for letters.
+        let text = text.replace('\u{a0}', " ");
         let tree = yaml::parse(&text)?;
         if !tree.is_mapping() {
             let cause = if tree.is_null() { "is empty" } else { "is not a map of keys" };
@@ -97,7 +99,9 @@ impl Source {
 
     /// Gives each problem its file, line and key, and puts them in the order of the file.
     fn placed(&self, problems: Vec<(Key, Problem)>, tree: &Value, set: &[Key]) -> Error {
-        let is_cut_short = problems.len() > limits::PROBLEMS;
+        // Finding a line takes a pass over the text, so a vast scenario gets fewer at a time.
+        let shown = (10_000_000 / (self.text.len() + 1)).clamp(1, limits::PROBLEMS);
+        let is_cut_short = problems.len() > shown;
         let place = |(key, mut problem): (Key, Problem)| {
             let line = yaml::line_of(&self.text, &self.tree, &key);
             if problem.place.file.is_some() {
@@ -111,7 +115,7 @@ impl Source {
             problem.place.key = Some(key.dotted(tree)).filter(|key| !key.is_empty());
             (line, problem)
         };
-        let placed = problems.into_iter().take(limits::PROBLEMS).map(place);
+        let placed = problems.into_iter().take(shown).map(place);
         let mut problems =
             placed.sorted_by_key(|(line, _)| *line).map(|(_, p)| p).dedup().collect_vec();
         if is_cut_short {

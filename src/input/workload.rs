@@ -89,6 +89,16 @@ struct MeasuredKeys {
     capacity: ShortOrMap<Rate, IndexMap<Name, Rate>>,
 }
 
+impl WorkloadKeys {
+    /// How many classes it lists.
+    pub(super) fn classes(&self) -> usize {
+        match &self.requests {
+            Some(OneOrList::List(classes)) => classes.len(),
+            _ => 1,
+        }
+    }
+}
+
 pub(super) fn read(
     keys: WorkloadKeys,
     at: &Key,
@@ -145,6 +155,14 @@ pub(super) fn read(
             None
         }
     };
+    let has_replies =
+        |class: &RequestClass| class.sizes.as_ref().is_none_or(|of| of.output.0 > 0.0);
+    if latency.is_some_and(|target| target.tpot.is_some())
+        && !requests.classes.iter().any(has_replies)
+    {
+        let problem = Problem::new("tpot has no effect on requests with no output tokens");
+        cx.report(&at.field("latency").field("tpot"), problem.help("ttft alone"));
+    }
     let (traffic, trend) = traffic?;
     let workload = Workload {
         name: keys.name.0,

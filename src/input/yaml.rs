@@ -29,18 +29,17 @@ fn syntax_problem(message: &str, line: Option<&str>) -> Problem {
     if let Some((_, ours)) = message.split_once(OURS) {
         return Problem::new(ours.rsplit_once(" at line ").map_or(ours, |(cause, _)| cause));
     }
-    let line = line.unwrap_or_default();
-    let help = match () {
-        () if message.contains("repetition limit") => return Problem::new(too_many_values()),
-        () if message.contains("more than one document") => {
-            "one scenario a file, with no second ---"
-        }
-        () if message.contains("unknown anchor") => "defining the anchor (&name) above its use",
-        () if line.contains('\t') => "spaces, not tabs, to indent",
-        () if line.contains('\u{a0}') => {
-            "plain spaces in place of the no-break spaces on this line"
-        }
-        () => "checking the indentation, brackets and quotes here and on the line above",
+    if message.contains("repetition limit") {
+        return Problem::new(too_many_values());
+    }
+    let help = if message.contains("more than one document") {
+        "one scenario a file, with no second ---"
+    } else if message.contains("unknown anchor") {
+        "defining the anchor (&name) above its use"
+    } else if line.is_some_and(|line| line.contains('\t')) {
+        "spaces, not tabs, to indent"
+    } else {
+        "checking the indentation, brackets and quotes here and on the line above"
     };
     Problem::new(format!("the text is not valid YAML: {message}")).help(help)
 }

@@ -5,6 +5,7 @@
 
 mod number;
 mod parse;
+mod parts;
 mod print;
 mod written;
 

@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 
+use crate::catalog::Catalog;
 use crate::input::table::simplified;
+use crate::units::Bytes;
 
 /// How a column's cells are read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -38,12 +40,16 @@ const FIELDS: &[Field] = &[
     field("provider", Cell::Name, "cloud supplier seller vendor"),
     field("region", Cell::Name, "location"),
     field("gpu", Cell::Chip, "chip accelerator gputype gpumodel gpuname"),
-    field("gpus_per_node", Cell::Count, "gpus gpucount count gpusnode nodesize gpusperinstance"),
+    field(
+        "gpus_per_node",
+        Cell::Count,
+        "gpus gpucount count gpusnode nodesize gpusperinstance gpusperserver numgpus numberofgpus acceleratorcount",
+    ),
     field("node_power", Cell::Measure, "power"),
     field("rack_power", Cell::Measure, ""),
     field("liquid_cooled", Cell::Flag, ""),
     field("network", Cell::Measure, ""),
-    field("max_nodes", Cell::Count, "supply quota nodesavailable"),
+    field("max_nodes", Cell::Count, "supply quota nodesavailable availablenodes maximumnodes"),
     field("max_on_demand_nodes", Cell::Count, ""),
     field("available_from", Cell::Count, ""),
     field("source", Cell::Text, ""),
@@ -209,8 +215,19 @@ pub(super) fn flag(text: &str) -> Option<bool> {
     }
 }
 
-/// A chip's name without the maker's words around it: `NVIDIA HGX H100` is `H100`.
+/// A chip's name without the words around it: `NVIDIA HGX H100 SXM5 80GB` is `H100 SXM5`.
 pub(super) fn chip_name(text: &str) -> String {
     let extra = ["nvidia", "amd", "instinct", "geforce", "hgx", "dgx", "gpu", "oam"];
-    text.split_whitespace().filter(|word| !extra.contains(&word.to_lowercase().as_str())).join(" ")
+    let is_extra = |word: &str| extra.contains(&word) || word.starts_with("hbm");
+    let words = text.split_whitespace().filter(|word| !is_extra(&word.to_lowercase()));
+    let name = words.format(" ").to_string();
+    let is_size = |word: &&str| word.parse::<Bytes>().is_ok();
+    let bare = name.split(' ').filter(|word| !is_size(word)).join(" ");
+    // The size may go only if it is the chip's own: an A100 40GB is not the catalog's A100.
+    let size = name.split(' ').find_map(|word| word.parse::<Bytes>().ok());
+    let is_own = |size: Bytes| {
+        let own = Catalog::builtin().accelerator(&bare).map(|chip| chip.labelled_memory);
+        own.is_some_and(|own| (size / own - 1.0).abs() < 0.08)
+    };
+    if size.is_some_and(is_own) { bare } else { name }
 }

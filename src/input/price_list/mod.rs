@@ -24,7 +24,9 @@ use self::filter::Filter;
 use super::decode::{Part, all};
 use super::offer::{self, OfferKeys, SpotKeys};
 use super::table::Table;
-use super::{Choice, Context, Key, Name, OneOrList, Problem, ShortOrMap, limits, names, yaml};
+use super::{
+    Choice, Context, Key, Name, OneOrList, Problem, ShortOrMap, file, limits, names, yaml,
+};
 use crate::catalog::Catalog;
 use crate::scenario::Offer;
 use crate::units::{Hours, Share};
@@ -187,6 +189,7 @@ fn builtin() -> Result<Contents, Problem> {
 }
 
 fn from_file(path: &Path, keys: &ListKeys) -> Result<Contents, Problem> {
+    file::open(path, limits::PRICE_LIST_BYTES)?;
     // SkyPilot keeps each catalog as CLOUD/vms.csv.
     let named_by = match path.file_stem() {
         Some(stem) if stem.eq_ignore_ascii_case("vms") => path.parent().and_then(Path::file_name),
@@ -208,7 +211,7 @@ fn from_file(path: &Path, keys: &ListKeys) -> Result<Contents, Problem> {
         }
         return skypilot::read(table, provider);
     }
-    quotes::read(table, provider, keys.prices_per.map(|choice| choice.0))
+    quotes::read(table, provider, keys)
 }
 
 /// Refuses a table that has run past the limit on rows.
@@ -246,6 +249,9 @@ fn offer_of(
     let at = Key::default();
     let offer = cx.attempt(|cx| {
         let mut keys: OfferKeys = Part::from(Value::from(listing.keys.clone())).decode(&at, cx)?;
+        if keys.gpus_per_node.is_none() {
+            cx.assume(format!("Where {list_name} gives no gpus_per_node, a node has 8 GPUs."));
+        }
         keys.max_nodes = keys.max_nodes.or(list.max_nodes);
         keys.source = keys.source.or_else(|| Name::new(list_name).ok());
         if let (Some(spot), Some(market)) = (&mut keys.spot, &list.spot) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_yaml::{Mapping, Value};
 
 use super::headings::{self, Cell, Field, Kind, Meaning, Unit};
-use super::{Contents, Listing, PricesPer, check_length, name_from};
+use super::{Contents, ListKeys, Listing, check_length, name_from};
 use crate::input::Problem;
 use crate::input::table::{Column, Row, Table, simplified};
 use crate::units::{Price, Share};
@@ -32,13 +32,9 @@ struct Columns<'a> {
     unit: Option<Unit>,
 }
 
-pub(super) fn read(
-    mut table: Table,
-    provider: &str,
-    per: Option<PricesPer>,
-) -> Result<Contents, Problem> {
+pub(super) fn read(mut table: Table, provider: &str, list: &ListKeys) -> Result<Contents, Problem> {
     let path = table.path().to_owned();
-    let unit = per.and_then(|per| Unit::named_in(&per.to_string()));
+    let unit = list.prices_per.and_then(|per| Unit::named_in(&per.0.to_string()));
     let mut columns = Columns { fields: Vec::new(), prices: Vec::new(), provider, unit };
     let mut contents = Contents::default();
     for (place, heading) in table.headings().iter().enumerate() {
@@ -55,6 +51,10 @@ pub(super) fn read(
             _ if heading.is_empty() => {}
             _ => contents.unread_columns.push(heading.clone()),
         }
+    }
+    // A blank beside other rows' providers is most likely a merged cell, and not the file's name.
+    if list.provider.is_none() && columns.field("provider").is_some() {
+        columns.provider = "";
     }
     let mut by_name: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     while let Some(row) = table.next_row()? {
@@ -135,8 +135,10 @@ impl Columns<'_> {
         }
         let flag = self.text(row, "row.marketplace").and_then(|text| headings::flag(&text));
         listing.is_marketplace = flag == Some(true);
-        if listing.text("gpu").is_empty() {
-            return Err(Fault::Row("it names no chip".into()));
+        for (key, what) in [("gpu", "chip"), ("provider", "provider")] {
+            if listing.text(key).is_empty() {
+                return Err(Fault::Row(format!("it names no {what}")));
+            }
         }
         if listing.text("name").is_empty() {
             let size = listing.keys.get("gpus_per_node").and_then(Value::as_u64);

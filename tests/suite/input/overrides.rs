@@ -19,6 +19,19 @@ fn items_go_by_name_position_or_all() {
 }
 
 #[test]
+fn short_forms_can_be_set_like_long_ones() {
+    let scenario = base_with(&[
+        "offers.North.reserved={ months: 1, price: $2/gpu-hour }",
+        "offers.north.reserved[0].months=2",
+        "offers.north.spot=$1/gpu-hour",
+        "offers.north.spot.availability=50%",
+    ]);
+    let offer = &scenario.offers[0];
+    let spot = offer.spot.as_ref().unwrap();
+    assert_eq!((offer.terms[0].months, spot.price.0, spot.availability.0), (2, 8.0, 0.5));
+}
+
+#[test]
 fn a_missing_section_is_made() {
     assert_eq!(base_with(&["constraints.max_power=1kW"]).constraints.max_power.unwrap().0, 1e3);
 }

@@ -73,6 +73,16 @@ NVIDIA H100,eu,on-demand,,2.75,
 }
 
 #[test]
+fn a_chips_stated_memory_must_be_its_own() {
+    let table =
+        "name,gpu,price\na,NVIDIA HGX H100 SXM5 80GB,3\nb,A100 40GB,1\nc,AMD MI300X 192GB HBM3,2";
+    assert_eq!(
+        listed(&with_list("prices_per: gpu-hour", table)),
+        [("a", "h100-sxm"), ("c", "mi300x")]
+    );
+}
+
+#[test]
 fn each_unusable_row_is_counted_with_its_reason() {
     let loaded = with_list(
         "",

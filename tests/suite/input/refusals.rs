@@ -127,7 +127,7 @@ fn input_past_a_limit_is_refused() {
         ("[".repeat(1_000_000), "nested deeper"),
         (format!("name: {}{}", "[".repeat(40), "]".repeat(40)), "nested deeper"),
         ("name: &a [*a]".to_owned(), "nested deeper"),
-        ("#".repeat(limits::DOCUMENT_BYTES as usize + 1), "larger than the limit"),
+        ("#".repeat(limits::SCENARIO_BYTES as usize + 1), "larger than the limit"),
         (BASE.replace("months: 3", "months: 121"), "limits of 1 to 120"),
         (many("workloads", limits::WORKLOADS), "more than the limit"),
         (many("offers", limits::OFFERS), "more than the limit"),
