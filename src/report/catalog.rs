@@ -1,12 +1,10 @@
 //! The chips, models and offers, as lists to look things up in.
 
-use std::collections::BTreeMap;
-
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::{Cell, Document, Section, Table, row};
+use super::{Cell, Document, Section, Table, Unit, row};
 use crate::catalog::{Accelerator, Catalog, Model, Precision};
 use crate::input::{LeftOut, PriceList};
 use crate::scenario::{Offer, Payment, Term};
@@ -101,8 +99,8 @@ pub fn models(catalog: &Catalog) -> Listing {
     let rows = models.iter().map(|model| {
         row![
             &model.name,
-            Cell::Number(model.parameters(), super::Unit::Compact),
-            Cell::Number(model.active_parameters(), super::Unit::Compact),
+            Cell::Number(model.parameters(), Unit::Compact),
+            Cell::Number(model.active_parameters(), Unit::Compact),
             model.layers(),
             model.experts.map(|experts| format!("{} of {}", experts.active, experts.count)),
             model.precision.to_string(),
@@ -152,13 +150,12 @@ pub fn offers(offers: &[Offer], lists: &[PriceList], notes: &[String]) -> Listin
             offer.max_nodes,
         ]
     });
+    let list = Section::new("").table(Table::new("offers", shown).rows(rows));
     let origins = offers.iter().map(|offer| {
         row![&offer.name, &offer.provider, offer.region.as_ref(), offer.source.as_ref()]
     });
     let origins =
         Table::new("offer-sources", ["Offer", "Provider", "Region", "Source"]).rows(origins);
-    let list =
-        Section::new("").table(Table::new("offers", shown).rows(rows)).table(origins.limit(0));
     let reasons = lists.iter().flat_map(|list| {
         let row =
             |(reason, out): (&String, &LeftOut)| row![&list.name, out.rows, out.first_line, reason];
@@ -170,24 +167,10 @@ pub fn offers(offers: &[Offer], lists: &[PriceList], notes: &[String]) -> Listin
         .subtitle("Prices are for one GPU for one hour.")
         .section(list)
         .section(Section::new("Rows left out").table(left_out))
-        .section(Section::new("Sources").bullets(price_sources(offers.iter())))
+        .section(Section::new("Sources").table(origins))
         .section(Section::new("Notes").bullets(notes));
     let offers = offers.iter().map(offer_json).collect_vec();
     Listing { document, json: json!({ "offers": offers, "price_lists": lists, "notes": notes }) }
-}
-
-/// A sentence for each place that listed prices came from, with its date.
-pub(super) fn price_sources<'a>(offers: impl Iterator<Item = &'a Offer>) -> Vec<String> {
-    let mut providers: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for offer in offers {
-        if let Some(source) = &offer.source {
-            providers.entry(source).or_default().push(&offer.provider);
-        }
-    }
-    let sentence = |(source, providers): (&str, Vec<&str>)| {
-        format!("Prices of {}: {source}.", providers.into_iter().unique().join(", "))
-    };
-    providers.into_iter().map(sentence).collect()
 }
 
 /// A node's price as the price of one of its GPUs, which is how quotes are compared.

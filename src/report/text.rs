@@ -75,11 +75,7 @@ fn block(block: &Block, styling: Styling) -> Option<String> {
         Block::Warning(text) => styling.paint("33", &wrap(text, "  ! ", "    ")),
         Block::Bullets(items) => items.iter().map(|item| wrap(item, "  - ", "    ")).join("\n"),
         Block::Facts(list) => facts(list),
-        Block::Figures(figures) => {
-            let fact =
-                |each: &Figure| (each.label.into(), format!("{} {}", each.value, each.note).into());
-            facts(&figures.iter().map(fact).collect_vec())
-        }
+        Block::Figures(list) => figures(list),
         Block::Code(text) => textwrap::indent(&printable_lines(text), "    "),
         Block::Table(each) if !each.shown_rows().is_empty() => table(each),
         Block::Table(_) | Block::Chart(_) | Block::SmallCharts(_) => return None,
@@ -104,6 +100,17 @@ fn facts(facts: &[(String, Cell)]) -> String {
         wrap(&value.to_string(), &format!("{INDENT}{:width$}  ", printable(label)), &rest)
     };
     facts.iter().map(line).join("\n")
+}
+
+fn figures(figures: &[Figure]) -> String {
+    let width = figures.iter().map(|each| display_width(&each.value)).max().unwrap_or(0);
+    let labels = figures.iter().map(|each| each.label.len()).max().unwrap_or(0);
+    let line = |Figure { label, value, note }: &Figure| {
+        let first = format!("{INDENT}{label:labels$}  {:width$}  ", printable(value));
+        let rest = " ".repeat(display_width(&first).min(WIDTH / 2));
+        if note.is_empty() { first.trim_end().into() } else { wrap(note, &first, &rest) }
+    };
+    figures.iter().map(line).join("\n")
 }
 
 fn table(table: &Table) -> String {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Report;
 use super::labels::{counted, month_label, month_name, step_name};
 use crate::analysis::decision::{GoingConcern, OnDemandOnly, Snapshot};
-use crate::plan::{Nodes, Order, SupplierShare, WorkloadCost};
+use crate::plan::{LedgerMonth, Nodes, Order, SupplierShare, WorkloadCost};
 use crate::report::catalog::per_gpu;
 use crate::report::document::Figure;
 use crate::report::{Cell, Section, Table, row};
@@ -24,6 +24,7 @@ impl Report<'_> {
             self.saving(),
             self.unit_cost(),
             Some(self.peak()),
+            self.ways_of_paying(),
             self.vendors(),
             Some(self.gap()),
         ];
@@ -109,7 +110,7 @@ impl Report<'_> {
     }
 
     fn saving(&self) -> Option<Figure> {
-        let (value, note) = match self.alternatives?.on_demand_only {
+        let (value, note): (String, String) = match self.alternatives?.on_demand_only {
             OnDemandOnly::Priced { saving, .. } if saving.is_zero() => {
                 ("none".into(), "over on-demand only".into())
             }
@@ -124,19 +125,19 @@ impl Report<'_> {
                 format!("over on-demand only, whose {} is within the gaps", Cell::from(total)),
             ),
             OnDemandOnly::Infeasible => {
-                ("no baseline".into(), "as on-demand nodes alone cannot meet the scenario".into())
+                ("no baseline".into(), "on-demand nodes alone cannot meet the scenario".into())
             }
             OnDemandOnly::Unknown => {
-                ("unknown".into(), "as time ran out before on-demand only was priced".into())
+                ("unknown".into(), "time ran out before on-demand only was priced".into())
             }
         };
-        Some(figure("Saving", Cell::Text(value), Cell::Text(note).to_string()))
+        Some(figure("Saving", value, note))
     }
 
     fn unit_cost(&self) -> Option<Figure> {
         let workloads = &self.decision.accounts.workloads;
         let all = if workloads.len() > 1 { "over all workloads, " } else { "" };
-        let note = format!("{all}with idle time included");
+        let note = format!("{all}idle time included");
         // A mean only where every workload that serves any has a price, or it would flatter.
         let mean = |part: fn(&WorkloadCost) -> (Option<Usd>, Option<Tokens>)| {
             let mut sum = (Usd(0.0), 0.0);
@@ -172,30 +173,53 @@ impl Report<'_> {
         figure("Peak fleet", counted(accounts.peak_gpus, "GPU"), note)
     }
 
+    fn ways_of_paying(&self) -> Option<Figure> {
+        let months =
+            self.decision.accounts.ledger.iter().take(self.scenario.horizon.months as usize);
+        let sum = |part: fn(&LedgerMonth) -> Usd| months.clone().map(part).sum::<Usd>();
+        let (on_demand, spot) = (sum(|each| each.on_demand), sum(|each| each.spot));
+        let nodes = sum(|each| each.amortised - each.porting);
+        let parts =
+            [(nodes - on_demand - spot, "committed"), (on_demand, "on demand"), (spot, "spot")];
+        let parts = parts
+            .into_iter()
+            .filter(|part| part.0.0 >= 0.5)
+            .sorted_by(|a, b| b.0.0.total_cmp(&a.0.0));
+        let mut parts = parts.map(|(cost, way)| format!("{} {way}", Share(cost / nodes)));
+        let largest = parts.next()?;
+        let rest = parts.join(", ");
+        Some(figure("Spend", largest, rest))
+    }
+
     fn vendors(&self) -> Option<Figure> {
         let vendors = &self.decision.accounts.vendors;
-        let each = |share: fn(&SupplierShare) -> Share| vendors.iter().map(share).join(" and ");
-        Some(match vendors.as_slice() {
-            [] => return None,
-            [only] => {
-                figure("Vendors", format!("{} 100%", only.name), "of the work, GPUs and spend")
-            }
-            _ => figure(
+        let vendors = vendors.iter().sorted_by(|a, b| b.work.0.total_cmp(&a.work.0)).collect_vec();
+        let [largest, others @ ..] = vendors.as_slice() else { return None };
+        if others.is_empty() {
+            return Some(figure(
                 "Vendors",
-                vendors.iter().map(|each| format!("{} {}", each.name, each.work)).join(", "),
-                format!(
-                    "of the work; {} of GPUs; {} of spend",
-                    each(|v| v.gpus),
-                    each(|v| v.spend)
-                ),
-            ),
-        })
+                format!("100% {}", largest.name),
+                "of the work, GPUs and spend",
+            ));
+        }
+        let rest = others.iter().map(|each| format!("{} {}", each.work, each.name)).join(", ");
+        let each =
+            |share: fn(&SupplierShare) -> Share| vendors.iter().map(|each| share(each)).join("/");
+        let note =
+            format!("of the work, {rest}; GPUs {}; spend {}", each(|v| v.gpus), each(|v| v.spend));
+        Some(figure("Vendors", format!("{} {}", largest.work, largest.name), note))
     }
 
     fn gap(&self) -> Figure {
         let solved = &self.decision.solved;
         let bound = Cell::from(solved.lower_bound);
-        figure("Proven gap", solved.gap, format!("as no plan can cost less than {bound}"))
+        let asked =
+            self.run.filter(|_| !solved.optimal).map(|run| format!("; {} was asked for", run.gap));
+        figure(
+            "Proven gap",
+            solved.gap,
+            format!("no plan can cost less than {bound}{}", asked.unwrap_or_default()),
+        )
     }
 
     /// What the reader must know before signing.
@@ -276,6 +300,17 @@ impl Report<'_> {
         Table::new("orders", columns).rows(rows)
     }
 
+    /// The contracts that were signed before this plan.
+    pub(super) fn existing(&self) -> Table {
+        let rows = self.scenario.existing.iter().map(|each| {
+            let offer = &self.scenario.offers[each.offer];
+            let last = month_name(self.scenario, Month(each.months_left.max(1)));
+            row![&offer.name, &offer.accelerator.name, each.nodes, per_gpu(each.price, offer), last]
+        });
+        Table::new("existing", ["Already held", "Chip", "Nodes", "A GPU-hour", "Last month"])
+            .rows(rows)
+    }
+
     /// The nodes rented when the fleet is largest, and in the quietest hour of that month.
     pub(super) fn rentals(&self) -> Table {
         let scenario = self.scenario;
@@ -294,15 +329,21 @@ impl Report<'_> {
             .sorted_by_key(|&(offer, _, peak, _)| std::cmp::Reverse(peak * offer.gpus_per_node))
             .map(|(offer, spot, peak, trough)| {
                 let way = if spot { "spot" } else { "on demand" };
-                row![way, &offer.name, &offer.accelerator.name, peak, trough]
+                row![
+                    way,
+                    &offer.name,
+                    &offer.accelerator.name,
+                    peak,
+                    (scenario.steps() > 1).then_some(trough)
+                ]
             });
         let at = |what: &str, at: &Snapshot| match scenario.steps() {
-            1 => format!("Nodes at {what}"),
-            _ => format!("Nodes at {what} ({})", step_name(scenario, at.step)),
+            1 => "All month".into(),
+            _ => format!("{what}, {}", step_name(scenario, at.step)),
         };
-        let month = format!("Rent in {}", month_name(scenario, peak.month));
+        let month = format!("Nodes rented, {}", month_name(scenario, peak.month));
         let columns =
-            [month, "Offer".into(), "Chip".into(), at("peak", peak), at("trough", trough)];
+            [month, "Offer".into(), "Chip".into(), at("Peak", peak), at("Trough", trough)];
         Table::new("rent-at-peak", columns).rows(rows)
     }
 }

@@ -62,6 +62,7 @@ pub(super) fn document<'a>(report: &'a Report) -> impl Serialize {
         summary: decision,
         alternatives: report.alternatives,
         deployments: List(report.pools.iter().map(|each| pool(report, each))),
+        routing: Map(scenario.workloads.iter().enumerate().map(|(id, each)| (&each.name, report.routing(id)))),
         assumptions: report.assumptions(),
         run: report.run,
         outlook: &scenario.outlooks[likeliest].name,

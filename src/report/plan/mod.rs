@@ -86,7 +86,14 @@ impl<'a> Report<'a> {
     /// The plan for a review: the decision first, then the evidence.
     pub fn page(&self) -> Document {
         let calendar = Section::new("Order calendar")
+            .sentences(
+                self.plan()
+                    .commitments
+                    .is_empty()
+                    .then(|| "No new contract or purchase is worth making.".into()),
+            )
             .table(self.orders().limit(40))
+            .table(self.existing().limit(20))
             .table(self.rentals().limit(15));
         self.document()
             .section(self.decision().warnings(self.warnings()))
@@ -99,7 +106,11 @@ impl<'a> Report<'a> {
             .section(self.workloads_in_full())
             .section(self.jobs())
             .section(self.risks())
-            .section(Section::new("Assumptions").bullets(self.assumptions()))
+            .section(
+                Section::new("Assumptions")
+                    .bullets(self.assumptions())
+                    .table(self.price_sources().limit(30)),
+            )
             .sections(self.run.map(Run::section))
     }
 
@@ -147,7 +158,8 @@ impl<'a> Report<'a> {
             outlooks,
             Sheet::new("Orders", self.orders()),
             Sheet::new("Workloads", self.workload_costs()),
-            Sheet::new("Deployments", self.deployments()),
+            Sheet::new("Deployments", self.deployments(&self.pools)),
+            Sheet::new("Prices", self.price_sources()),
             Sheet::new("Assumptions", Table::new("assumptions", ["Assumption"]).rows(assumptions)),
         ]
     }

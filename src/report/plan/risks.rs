@@ -5,16 +5,17 @@ use itertools::Itertools;
 use super::Report;
 use super::labels::counted;
 use crate::analysis::decision::{CloseCall, Difference};
-use crate::report::catalog::price_sources;
+
+use crate::plan::Order;
 use crate::report::{Cell, Section, Table, Unit, row};
-use crate::scenario::Offer;
-use crate::units::{Share, Usd};
+use crate::scenario::{Offer, OfferId};
+use crate::units::{Hours, Share, Usd};
 
 impl Report<'_> {
     pub(super) fn risks(&self) -> Section {
         let risks = [self.lock_in(), self.price_risk(), self.spot_risk(), self.concentration()];
         let exposure = self.decision.accounts.exposure.iter().map(|each| {
-            let hours = |hours: crate::units::Hours| Cell::Number(hours.0, Unit::Count);
+            let hours = |hours: Hours| Cell::Number(hours.0, Unit::Count);
             row![
                 &each.gpu,
                 hours(each.on_demand_gpu_hours),
@@ -40,9 +41,8 @@ impl Report<'_> {
         let orders = &self.decision.accounts.orders;
         let (today, later): (Vec<_>, Vec<_>) =
             orders.iter().partition(|order| order.order_month.0 == 1);
-        let cost = |orders: &[&crate::plan::Order]| {
-            Cell::from(orders.iter().map(|each| each.whole_cost).sum::<Usd>())
-        };
+        let cost =
+            |orders: &[&Order]| Cell::from(orders.iter().map(|each| each.whole_cost).sum::<Usd>());
         let mut text = match (today.is_empty(), later.is_empty()) {
             (true, true) => return None,
             (true, false) => format!("Lock-in: none today; later orders commit {}.", cost(&later)),
@@ -122,37 +122,45 @@ impl Report<'_> {
         Table::new("outlooks", ["Outlook", "Probability", "Cost", "Regret"]).rows(rows)
     }
 
-    /// What was taken for granted, the most telling first.
+    /// The offers of which the plan holds any node.
+    fn offers_used(&self) -> impl Iterator<Item = (OfferId, &Offer)> {
+        let mut used = vec![false; self.scenario.offers.len()];
+        for held in self.plan().periods.iter().flat_map(|period| &period.nodes) {
+            used[held.offer] |= held.reserved + held.on_demand + held.spot > 0;
+        }
+        self.scenario.offers.iter().enumerate().filter(move |&(id, _)| used[id])
+    }
+
+    /// Where the prices that the plan pays came from, and when.
+    pub(super) fn price_sources(&self) -> Table {
+        let rows = self.offers_used().map(|(_, offer)| {
+            row![&offer.name, offer.source.as_deref().unwrap_or("Written in the scenario")]
+        });
+        Table::new("price-sources", ["Offer used", "Source and date of its prices"]).rows(rows)
+    }
+
+    /// What was taken for granted.
     pub(super) fn assumptions(&self) -> Vec<String> {
         let scenario = self.scenario;
-        let held = self.plan().periods.iter().flat_map(|period| &period.nodes);
-        let mut used = vec![false; scenario.offers.len()];
-        held.for_each(|held| used[held.offer] |= held.reserved + held.on_demand + held.spot > 0);
-        let used =
-            || scenario.offers.iter().zip(&used).filter(|(_, used)| **used).map(|(offer, _)| offer);
-
         let spot = self.decision.spot_left_unused.then(|| {
             "Spot prices were left unused: serving takes none until constraints.max_spot_share \
              allows it."
                 .into()
         });
         let quotas = &scenario.constraints.quotas;
-        let in_quota = |offer: &Offer| {
-            quotas
-                .iter()
-                .flat_map(|quota| &quota.offers)
-                .any(|&id| scenario.offers[id].name == offer.name)
-        };
-        let unlimited = used().filter(|offer| offer.max_nodes.is_none() && !in_quota(offer));
-        let unlimited = unlimited.map(|offer| offer.name.as_str()).collect_vec();
-        let supply = (!unlimited.is_empty()).then(|| {
+        let unlimited = self.offers_used().filter(|(id, offer)| {
+            offer.max_nodes.is_none() && !quotas.iter().any(|quota| quota.offers.contains(id))
+        });
+        let unlimited = unlimited.map(|(_, offer)| offer.name.as_str()).collect_vec();
+        // Where no offer has a limit, the scenario's own assumptions say so.
+        let some_limited = scenario.offers.iter().any(|offer| offer.max_nodes.is_some());
+        let supply = (some_limited && !unlimited.is_empty()).then(|| {
             let offers = match unlimited.len() {
                 ..=3 => unlimited.join(", "),
                 many => format!("{many} of the offers used"),
             };
-            format!("Supply was taken as unlimited for {offers}; max_nodes sets a quota.")
+            format!("Supply is taken as unlimited for {offers}, with no max_nodes.")
         });
-        let own = spot.into_iter().chain(supply).chain(price_sources(used()));
-        own.chain(scenario.assumptions.iter().cloned()).unique().collect()
+        spot.into_iter().chain(supply).chain(scenario.assumptions.iter().cloned()).collect()
     }
 }

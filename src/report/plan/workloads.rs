@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::labels::{counted, month_name};
 use super::pools::Pool;
 use super::{Report, first};
+use crate::analysis::decision::cost_by_chip;
 use crate::report::{Axis, Bar, Cell, Chart, Section, Table, Unit, row};
 use crate::roofline::Trust;
 use crate::scenario::WorkloadId;
@@ -20,13 +21,24 @@ impl Report<'_> {
         if self.pools.is_empty() {
             return section;
         }
-        let ids = 0..self.scenario.workloads.len();
-        let routing = ids.flat_map(|id| self.routing(id));
+        // The busiest few of each workload, so that a varied one does not crowd out the rest.
+        const ROWS: usize = 12;
+        let each = (ROWS / self.scenario.workloads.len()).clamp(1, 6);
+        let by_workload = || self.pools.chunk_by(|a, b| a.id == b.id);
+        let main = by_workload().flat_map(|pools| pools.iter().take(each)).collect_vec();
+        let minor = by_workload().flat_map(|pools| pools.iter().skip(each));
+        let table = self.deployments(main.iter().copied().chain(minor));
+        let trust = main.iter().filter_map(|pool| Some(self.trust(pool)?.to_string())).unique();
+        let classed =
+            self.scenario.workloads.iter().enumerate().filter(|(_, each)| each.classes.len() > 1);
+        let routing = classed.flat_map(|(id, workload)| {
+            self.routing(id).into_iter().map(|rule| format!("{}: {rule}", workload.name))
+        });
         let several = self.scenario.workloads.len() > 1;
         section
-            .table(self.deployments().limit(12))
+            .table(table.limit(main.len().min(ROWS)))
             .sentence(self.legend())
-            .bullets(first(4, self.trust_sentences()))
+            .bullets(first(4, trust))
             .bullets(first(4, routing))
             .table(self.workload_costs().limit(if several { 8 } else { 0 }))
     }
@@ -36,9 +48,11 @@ impl Report<'_> {
         if self.pools.is_empty() {
             return section;
         }
-        section = (section.table(self.deployments().limit(60)))
+        section = (section.table(self.deployments(&self.pools).limit(60)))
             .sentence(self.legend())
-            .bullets(self.trust_sentences());
+            .bullets(
+                self.pools.iter().filter_map(|pool| Some(self.trust(pool)?.to_string())).unique(),
+            );
         let by_workload = self.pools.chunk_by(|a, b| a.id == b.id).collect_vec();
         let charts: Vec<_> = by_workload.par_iter().map(|pools| self.curves(pools)).collect();
         for (pools, charts) in by_workload.into_iter().zip(charts) {
@@ -54,7 +68,7 @@ impl Report<'_> {
         section
     }
 
-    pub(super) fn deployments(&self) -> Table {
+    pub(super) fn deployments<'p>(&self, pools: impl IntoIterator<Item = &'p Pool<'p>>) -> Table {
         let row = |pool: &Pool| {
             let predicted = pool.deployment.prediction.as_ref().map(|each| &each.capacity);
             let point = predicted.map(|capacity| capacity.point());
@@ -71,13 +85,13 @@ impl Report<'_> {
             ]
         };
         let columns = ["Workload", "Replica", "Load", "Up to", "Capacity", "TTFT", "TPOT", "Gate"];
-        Table::new("deployments", columns).rows(self.pools.par_iter().map(row).collect::<Vec<_>>())
+        let rows: Vec<_> = Vec::from_iter(pools).into_par_iter().map(row).collect();
+        Table::new("deployments", columns).rows(rows)
     }
 
     /// How to read the table of deployments, and what is kept beyond demand.
     fn legend(&self) -> String {
-        let workloads = self.scenario.workloads.iter().zip(&self.menu.workloads).enumerate();
-        let buffers = workloads.map(|(id, (_, menu))| {
+        let buffers = self.menu.workloads.iter().enumerate().map(|(id, menu)| {
             let outlook = self.scenario.likeliest_outlook();
             let demand = self.scenario.peak_demand(id, outlook, self.decision.peak.month);
             if demand.0 > 0.0 { menu.buffer(demand) - 1.0 } else { 0.0 }
@@ -103,12 +117,8 @@ impl Report<'_> {
         Some(candidate.setup(pool.workload.serving.as_ref()?, calibration).trust())
     }
 
-    fn trust_sentences(&self) -> impl Iterator<Item = String> {
-        self.pools.iter().filter_map(|pool| Some(self.trust(pool)?.to_string())).unique()
-    }
-
     /// Where a workload's requests go when the fleet is largest.
-    fn routing(&self, id: WorkloadId) -> Vec<String> {
+    pub(super) fn routing(&self, id: WorkloadId) -> Vec<String> {
         let peak = &self.plan().periods[self.decision.peak.period];
         routing_rule(self.scenario, self.menu, peak, id)
     }
@@ -237,12 +247,4 @@ impl Report<'_> {
 fn range(shares: impl Iterator<Item = f64>) -> Option<String> {
     let (low, high) = shares.minmax().into_option().filter(|&(_, high)| high > 0.0)?;
     Some([low, high].into_iter().map(|share| Share(share).to_string()).dedup().join(" to "))
-}
-
-fn cost_by_chip(
-    _: &crate::scenario::Scenario,
-    _: &crate::serving::Menu,
-    _: WorkloadId,
-) -> Vec<(String, crate::units::Usd)> {
-    Vec::new()
 }
