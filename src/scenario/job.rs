@@ -1,13 +1,18 @@
 //! Training and batch work that must be finished within a window.
 
-use super::Allowed;
-use crate::units::Month;
+use std::sync::Arc;
+
+use super::{Allowed, Serving, Sizes};
+use crate::catalog::{Accelerator, Model, Precision};
+use crate::units::{HOURS_PER_MONTH, Hours, Month, Share, Tokens};
 
 /// A fixed amount of work.
 #[derive(Debug, Clone)]
 pub struct Job {
     /// Unique in the scenario.
     pub name: String,
+    /// What is to be done, and how much of it.
+    pub work: Work,
     /// The first month in which it may run.
     pub from: Month,
     /// The month by whose end it must be finished.
@@ -15,6 +20,10 @@ pub struct Job {
     /// Whether it may stop and resume. If not, it holds the same nodes of one offer, off spot,
     /// through its whole window.
     pub interruptible: bool,
+    /// The time between checkpoints, which bounds what the loss of a spot node undoes.
+    pub checkpoint_every: Hours,
+    /// The fewest GPUs that it runs on, if that is more than memory calls for.
+    pub min_gpus: u32,
     /// The hardware that it may use.
     pub allowed: Allowed,
 }
@@ -24,4 +33,53 @@ impl Job {
     pub fn runs_in(&self, month: Month) -> bool {
         (self.from..=self.until).contains(&month)
     }
+
+    /// The length of its window.
+    pub fn window(&self) -> Hours {
+        HOURS_PER_MONTH * f64::from(self.until.0 + 1 - self.from.0)
+    }
+}
+
+/// What a job does.
+#[derive(Debug, Clone)]
+pub enum Work {
+    /// Pre-training, or fine-tuning of every weight or of adapters.
+    Training(Training),
+    /// Replies that are generated, scored and then trained on.
+    Rlhf(Inference, Training),
+    /// Requests with no latency target.
+    Inference(Inference),
+    /// GPU-hours that the user knows, on each of these chips and no other.
+    GpuHours(Vec<(Arc<Accelerator>, Hours)>),
+    /// GPU-hours on one chip, scaled by training speed to others that have as much memory.
+    GpuHoursLike(Arc<Accelerator>, Hours),
+}
+
+/// Passes over tokens that update a model.
+#[derive(Debug, Clone)]
+pub struct Training {
+    /// The architecture.
+    pub model: Arc<Model>,
+    /// Whether only LoRA adapters are updated.
+    pub adapters: bool,
+    /// The tokens trained on, over all epochs.
+    pub tokens: Tokens,
+    /// The length of a training sequence.
+    pub sequence: Tokens,
+    /// The format of the matrix work: bf16 or fp8.
+    pub precision: Precision,
+    /// The share of a chip's dense bf16 peak that the model's own arithmetic reaches (MFU), by
+    /// catalog name, with `None` for every chip. Other chips take their family's usual figure.
+    pub utilisation: Vec<(Option<String>, Share)>,
+}
+
+/// Requests served as fast as the hardware can.
+#[derive(Debug, Clone)]
+pub struct Inference {
+    /// The model and its engine, with no latency target.
+    pub serving: Serving,
+    /// The requests' lengths.
+    pub sizes: Sizes,
+    /// How many there are.
+    pub requests: f64,
 }

@@ -1,1 +1,0 @@
-//! Why no fleet can meet a scenario.

@@ -1,0 +1,58 @@
+//! A diagnosis as an error message: the cause, and then the ways out.
+
+use std::fmt;
+
+use itertools::Itertools;
+
+use super::{Conflict, Diagnosis, Fix};
+
+impl fmt::Display for Diagnosis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message(|_| true))
+    }
+}
+
+impl Diagnosis {
+    /// The message, with `--set` arguments only for the fixes that `can_set` accepts: an offer
+    /// from a price list has to be changed in its own file.
+    pub fn message(&self, can_set: impl Fn(&Fix) -> bool) -> String {
+        let mut lines = self.unservable.clone();
+        let Some(conflict) = &self.conflict else { return lines.join("\n") };
+        lines.push(conflict.to_string());
+        for (place, fix) in self.fixes.iter().enumerate() {
+            let advice = fix.changes.iter().map(|change| &change.advice).join(",\n       and ");
+            let lead = if place == 0 { "try" } else { " or" };
+            let doubt = if fix.least { "" } else { " (less may do)" };
+            lines.push(format!("  {lead}: {advice}{doubt}"));
+            lines.extend(can_set(fix).then(|| format!("       {}", fix.arguments())));
+        }
+        if conflict.rules.is_empty() {
+            lines.push("  try: an offer with on_demand or reserved prices, or less demand".into());
+        } else if self.fixes.is_empty() {
+            lines.push("  try: a longer --time-limit, to find the least change that works".into());
+        }
+        lines.join("\n")
+    }
+}
+
+impl fmt::Display for Conflict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let when = self.month.map_or(String::new(), |month| format!(" in month {month}"));
+        write!(f, "no fleet can meet the scenario{when}")?;
+        f.write_str(match (self.rules.len(), self.smallest) {
+            (0, _) => ", even with every rule lifted",
+            (1, true) => "; this rule cannot be kept:",
+            (_, true) => "; these rules cannot all be kept:",
+            (_, false) => "; the conflict is among these rules, and may not need them all:",
+        })?;
+        self.lines.iter().try_for_each(|line| write!(f, "\n    {line}"))
+    }
+}
+
+impl Fix {
+    /// The changes as arguments for a shell.
+    pub fn arguments(&self) -> String {
+        let settings = self.changes.iter().map(|change| &change.setting).unique();
+        settings.map(|setting| crate::analysis::rules::set_argument(setting)).join(" ")
+    }
+}

@@ -1,0 +1,100 @@
+//! Whether a changed scenario is feasible, on proof either way.
+
+use std::time::Duration;
+
+use super::slice;
+use crate::analysis::compare::Budget;
+use crate::analysis::rules::Menus;
+use crate::optimize::{Error, Options};
+use crate::plan::{self, Plan};
+use crate::scenario::{Scenario, When};
+use crate::serving::Menu;
+use crate::units::Share;
+
+/// How many of the latest plans are tried before a solve.
+const WITNESSES: usize = 4;
+
+pub(super) struct Prover<'a> {
+    pub scenario: &'a Scenario,
+    menus: Menus<'a>,
+    budget: Budget<'a>,
+    /// The periods most likely to fail on their own.
+    suspects: Vec<When>,
+    witnesses: Vec<Plan>,
+}
+
+impl<'a> Prover<'a> {
+    /// Options under which a search stops at its first plan.
+    pub fn options(options: &Options) -> Options {
+        Options { gap: Share(1.0), ..options.clone() }
+    }
+
+    pub fn new(scenario: &'a Scenario, menu: &'a Menu, options: &'a Options) -> Self {
+        Self {
+            scenario,
+            menus: Menus::new(scenario, menu),
+            budget: Budget::start(options),
+            suspects: slice::suspects(scenario, menu),
+            witnesses: Vec::new(),
+        }
+    }
+
+    pub fn left(&self) -> Duration {
+        self.budget.left()
+    }
+
+    /// A period that cannot be served even on its own.
+    pub fn failing_period(&mut self) -> Option<When> {
+        let first = self.first_failing(self.scenario);
+        self.suspects.sort_by_key(|&when| Some(when) != first);
+        first
+    }
+
+    /// Whether the whole scenario is feasible. One period can refute it far sooner than all can.
+    pub fn works(&mut self, changed: &Scenario) -> Option<bool> {
+        if self.is_witnessed(changed, &self.menus.of(changed)) {
+            return Some(true);
+        }
+        match self.first_failing(changed) {
+            Some(_) => Some(false),
+            None => self.is_feasible(changed, None),
+        }
+    }
+
+    /// Whether the scenario, or one period of it, is feasible. `None` if time ran out first.
+    pub fn is_feasible(&mut self, changed: &Scenario, only: Option<When>) -> Option<bool> {
+        let menu = self.menus.of(changed);
+        let sliced = only.map(|when| slice::period(changed, when));
+        let scenario = sliced.as_ref().unwrap_or(changed);
+        if !super::unservable(changed, &menu).is_empty() && only.is_none() {
+            return Some(false);
+        }
+        if self.is_witnessed(scenario, &menu) {
+            return Some(true);
+        }
+        // No one hard case may take all the time.
+        let part = Options { time_limit: self.left() / 3, ..self.budget.options().clone() };
+        match Budget::start(&part).solve(scenario, &menu, Vec::new(), None) {
+            Ok(solved) => {
+                self.witnesses.insert(0, solved.plan);
+                let alike = |plan: &Plan| plan.periods.len() == self.witnesses[0].periods.len();
+                let stale = (0..self.witnesses.len()).filter(|&at| alike(&self.witnesses[at]));
+                if let Some(oldest) = { stale }.nth(WITNESSES) {
+                    self.witnesses.remove(oldest);
+                }
+                Some(true)
+            }
+            Err(Error::Infeasible) => Some(false),
+            Err(_) => None,
+        }
+    }
+
+    fn first_failing(&mut self, changed: &Scenario) -> Option<When> {
+        let mut suspects = self.suspects.clone().into_iter();
+        suspects.find(|&when| self.is_feasible(changed, Some(when)) == Some(false))
+    }
+
+    fn is_witnessed(&self, scenario: &Scenario, menu: &Menu) -> bool {
+        self.witnesses.iter().any(|plan| plan::check(scenario, menu, plan).is_ok())
+    }
+}

@@ -1,1 +1,0 @@
-//! A scenario's rules, one by one.
