@@ -5,10 +5,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use itertools::Itertools;
-
 use super::Failure;
 use super::progress::{Spinner, catch_interrupts};
+use crate::analysis::conflict::diagnose;
 use crate::input::{Loaded, Override, Source};
 use crate::optimize::{self, Options, Solved};
 use crate::report::plan::Run;
@@ -45,6 +44,7 @@ impl Question {
         drop(spinner);
         Ok(Session {
             source,
+            set: self.set.clone(),
             scenario,
             menu,
             inputs: files.iter().map(|file| file.path.clone()).collect(),
@@ -65,6 +65,7 @@ impl Question {
 pub(super) struct Session {
     /// For loading it again with other overrides.
     pub(super) source: Source,
+    pub(super) set: Vec<Override>,
     pub(super) scenario: Scenario,
     pub(super) menu: Menu,
     /// Every file that was read, for `Output::emit`.
@@ -87,8 +88,8 @@ impl Session {
         stage: &'static str,
         work: impl FnOnce(&Options) -> Result<T, optimize::Error>,
     ) -> Result<T, Failure> {
-        let spinner = Spinner::start(stage);
-        work(&self.options(&spinner)).map_err(|error| self.explain(error))
+        let result = work(&self.options(&Spinner::start(stage)));
+        result.map_err(|error| self.explain(error))
     }
 
     fn options(&self, spinner: &Spinner) -> Options {
@@ -102,16 +103,20 @@ impl Session {
         }
     }
 
-    fn conflict(&self) -> String {
-        match self.menu.unservable(&self.scenario).as_slice() {
-            [] => optimize::Error::Infeasible.to_string(),
-            workloads => workloads.iter().join("\nerror: "),
-        }
+    /// Why a scenario, loaded with these overrides, has no plan.
+    pub(super) fn conflict(&self, scenario: &Scenario, menu: &Menu, set: &[Override]) -> Failure {
+        let spinner = Spinner::start("no plan exists; finding out why");
+        let diagnosis = diagnose(scenario, menu, &self.options(&spinner));
+        Failure::Infeasible(diagnosis.message(|fix| {
+            let changes = fix.changes.iter().map(|change| change.setting.parse());
+            let all: Result<Vec<_>, _> = set.iter().cloned().map(Ok).chain(changes).collect();
+            all.is_ok_and(|all| self.source.load(&all).is_ok())
+        }))
     }
 
     fn explain(&self, error: optimize::Error) -> Failure {
         match error {
-            optimize::Error::Infeasible => Failure::Infeasible(self.conflict()),
+            optimize::Error::Infeasible => self.conflict(&self.scenario, &self.menu, &self.set),
             optimize::Error::TimeLimit if self.interrupt.load(Ordering::SeqCst) => {
                 Failure::TimeLimit("interrupted before any plan was found".into())
             }

@@ -100,9 +100,15 @@ pub(super) fn read(
     let allowed = allowed::read(keys.allowed.as_ref(), &at.field("allowed"), catalog, offers, cx);
     let interruptible = keys.interruptible.unwrap_or(kind == Kind::Batch);
     let cause = "checkpoint_every has no effect unless the job is interruptible";
-    cx.require(&at.field("checkpoint_every"), interruptible || keys.checkpoint_every.is_none(), cause);
+    cx.require(
+        &at.field("checkpoint_every"),
+        interruptible || keys.checkpoint_every.is_none(),
+        cause,
+    );
     if keys.interruptible.is_none() && !interruptible {
-        cx.assume("A job that is not marked interruptible holds its nodes through its whole window.");
+        cx.assume(
+            "A job that is not marked interruptible holds its nodes through its whole window.",
+        );
     }
     keys.check_fields(kind, at, cx)?;
     let usual_minutes = if kind == Kind::Batch { 5.0 } else { 30.0 };
@@ -141,13 +147,16 @@ impl JobKeys {
             ("gpu", self.gpu.is_some()),
         ];
         let help = format!("a job of kind {kind} is sized by {}", needed.join(", "));
-        let faults = fields.into_iter().filter_map(|(field, written)| match needed.contains(&field) {
-            true if !written => Some((at.clone(), format!("the key {field:?} is missing; {help}"))),
-            false if written && !optional.contains(&field) => {
-                Some((at.field(field), format!("{field} has no effect here; {help}")))
-            }
-            _ => None,
-        });
+        let faults =
+            fields.into_iter().filter_map(|(field, written)| match needed.contains(&field) {
+                true if !written => {
+                    Some((at.clone(), format!("the key {field:?} is missing; {help}")))
+                }
+                false if written && !optional.contains(&field) => {
+                    Some((at.field(field), format!("{field} has no effect here; {help}")))
+                }
+                _ => None,
+            });
         let reported = faults.map(|(at, cause)| cx.report(&at, Problem::new(cause))).count();
         (reported == 0).then_some(())
     }

@@ -4,7 +4,6 @@
 //! files were read. Whatever is wrong comes back in one [`Error`], each problem at its line and key.
 
 pub mod calibration;
-pub mod jobs;
 pub mod measurements;
 pub mod model_config;
 pub mod requests;
@@ -20,6 +19,7 @@ mod file;
 mod forms;
 mod holdings;
 mod horizon;
+mod jobs;
 mod key;
 pub mod limits;
 mod market;

@@ -9,6 +9,7 @@ use super::constraints::{self, ConstraintKeys};
 use super::decode::{Part, each};
 use super::holdings::{self, ExistingKeys, OrderKeys};
 use super::horizon::{self, HorizonKeys};
+use super::jobs::{self, JobKeys};
 use super::market::{self, DiscountInput};
 use super::offer::OfferKeys;
 use super::outlooks::{self, OutlookKeys};
@@ -30,6 +31,8 @@ pub(super) struct ScenarioKeys {
     horizon: Option<Part<HorizonKeys>>,
     /// What must be served.
     workloads: Option<Vec<Part<WorkloadKeys>>>,
+    /// Training and batch work that must be finished.
+    jobs: Option<Vec<Part<JobKeys>>>,
     /// Your own chips, or changed figures for built-in ones.
     accelerators: Option<Vec<Part<AcceleratorKeys>>>,
     /// What can be bought. With neither this nor price_lists, the built-in prices are used.
@@ -85,6 +88,13 @@ pub(super) fn read(keys: ScenarioKeys, cx: &mut Context) -> Option<(Scenario, Ve
     });
     cx.distinct(&at("workloads"), workloads.iter().flatten().map(|(each, _)| each.name.as_str()));
 
+    let jobs = keys.jobs.unwrap_or_default();
+    cx.limit(&at("jobs"), jobs.len(), limits::WORKLOADS, "jobs")?;
+    let jobs = each(jobs, &at("jobs"), cx, |keys, at, cx| {
+        jobs::read(keys, at, &catalog, on_sale.unwrap_or_default(), months, cx)
+    });
+    cx.distinct(&at("jobs"), jobs.iter().flatten().map(|job| job.name.as_str()));
+
     let existing = each(keys.existing.unwrap_or_default(), &at("existing"), cx, |keys, at, cx| {
         keys.read(on_sale?, at, cx)
     });
@@ -107,7 +117,7 @@ pub(super) fn read(keys: ScenarioKeys, cx: &mut Context) -> Option<(Scenario, Ve
         horizon,
         catalog,
         workloads,
-        jobs: Vec::new(),
+        jobs: jobs?,
         offers: offers?,
         existing: existing?,
         constraints: constraints?,

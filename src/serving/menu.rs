@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::buffer::Buffer;
 use super::predict::{Predicted, Predictor};
-use super::{Candidate, Capacity, JobOption, Rejection};
+use super::{Candidate, Capacity, JobOption, Rejection, job_options};
 use crate::catalog::{Accelerator, Precision};
 use crate::roofline::Layout;
 use crate::scenario::{Measured, OfferId, Scenario, When, Workload, WorkloadId};
@@ -175,7 +175,7 @@ impl Menu {
     /// Lists the deployments of every workload, and the options of every job.
     pub fn new(scenario: &Scenario) -> Self {
         let workloads = scenario.workloads.par_iter().map(|each| WorkloadMenu::new(scenario, each));
-        Self { workloads: workloads.collect(), jobs: Vec::new() }
+        Self { workloads: workloads.collect(), jobs: job_options(scenario) }
     }
 
     /// The rate that a workload's replicas must cover in a period: its demand, or the month's peak

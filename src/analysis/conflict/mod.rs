@@ -91,7 +91,11 @@ fn conflict(prover: &mut Prover, rules: &[Rule], failing: Option<When>) -> Confl
     };
     let lines = Rule::families(&kept).flat_map(|family| match family.len() {
         ..=LISTED => family.iter().map(line).collect(),
-        count => vec![format!("{}, such as {}", family[0].family_name(scenario, count), line(&family[0]))],
+        count => vec![format!(
+            "{}, such as {}",
+            family[0].family_name(scenario, count),
+            line(&family[0])
+        )],
     });
     Conflict {
         lines: lines.collect(),

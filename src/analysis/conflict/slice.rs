@@ -17,7 +17,10 @@ pub(super) fn suspects(scenario: &Scenario, menu: &Menu) -> Vec<When> {
     }
     let gpu_seconds = (scenario.workloads.iter().zip(&menu.workloads)).map(|(workload, menu)| {
         let by_class = workload.classes.iter().zip(&menu.weights);
-        by_class.map(|(class, weight)| class.share.0 * weight).filter(|w| w.is_finite()).sum::<f64>()
+        by_class
+            .map(|(class, weight)| class.share.0 * weight)
+            .filter(|w| w.is_finite())
+            .sum::<f64>()
     });
     let gpu_seconds = gpu_seconds.collect_vec();
     let work = |when| -> f64 {

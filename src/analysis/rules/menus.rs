@@ -30,7 +30,8 @@ impl<'a> Menus<'a> {
             }
         }
         let mut jobs = changed.jobs.iter().zip(&self.scenario.jobs);
-        if jobs.any(|(a, b)| (a.from, a.until, a.interruptible) != (b.from, b.until, b.interruptible))
+        if jobs
+            .any(|(a, b)| (a.from, a.until, a.interruptible) != (b.from, b.until, b.interruptible))
         {
             menu.to_mut().jobs = job_options(changed);
         }

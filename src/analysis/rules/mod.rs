@@ -78,9 +78,8 @@ impl Rule {
         });
         let has_spot = scenario.offers.iter().any(|offer| offer.spot.is_some());
         // A pin holds from its offer's first month, so an earlier month would be no loosening.
-        let moves_a_pin = |rule: &Self| {
-            constraints.pin.iter().any(|pin| *rule == AvailableFrom(pin.offer))
-        };
+        let moves_a_pin =
+            |rule: &Self| constraints.pin.iter().any(|pin| *rule == AvailableFrom(pin.offer));
         [
             vec![MaxVendorShare, MaxProviderShare, MinVendorCount, MaxProviders, MaxPower],
             vec![MaxRackPower, MaxLiquidCooledPower, MonthlyBudget, UpfrontBudget],

@@ -16,7 +16,9 @@ pub(super) enum Scale {
     /// A count that is loosest at this value.
     CountTo(u32),
     /// A count that may fall to `least`, or be left out.
-    CountDownAndOut { least: u32 },
+    CountDownAndOut {
+        least: u32,
+    },
     Power,
     Money,
     Time,
@@ -78,7 +80,9 @@ impl Ladder {
             Scale::ShareDown => ((from * 100.0 - ROUNDING).ceil() as i64, 0),
             Scale::Limit => (from as i64, i64::from(limits::NODES) + 1),
             Scale::CountTo(end) => (from as i64, end.into()),
-            Scale::CountDownAndOut { least } => (from as i64, i64::from(least - 1).min(from as i64 - 1)),
+            Scale::CountDownAndOut { least } => {
+                (from as i64, i64::from(least - 1).min(from as i64 - 1))
+            }
             Scale::Power | Scale::Money => (digits(from.max(1.0)), digits(from.max(1e12)) + 1),
             Scale::Time => (digits(from), digits(86_400.0) + 1),
             Scale::Cost | Scale::Flag | Scale::List => (0, 1),

@@ -57,7 +57,10 @@ impl Rule {
             Self::Pin(_) | Self::Exclude(_) => format!("{field} of {count} offers"),
             Self::PortingCost(_) => format!("porting_cost of {count} vendors"),
             Self::QuotaNodes(_) | Self::QuotaGpus(_) => format!("{field} of {count} quotas"),
-            Self::LeadMonths(..) | Self::ValidUntil(..) | Self::MinNodes(..) | Self::StepNodes(..) => {
+            Self::LeadMonths(..)
+            | Self::ValidUntil(..)
+            | Self::MinNodes(..)
+            | Self::StepNodes(..) => {
                 format!("{field} of {count} terms")
             }
             _ => format!("{field} of {count} {}", parent.split('.').next().unwrap_or_default()),
@@ -158,9 +161,10 @@ impl Rule {
                 ("constraints".into(), "pin".into(), Some(offers[rules.pin[at].offer].name.clone()))
             }
             Self::Exclude(_) => top("exclude"),
-            Self::PortingCost(at) => {
-                top(&format!("porting_cost.{}", rules.porting_cost.keys().skip(at).take(1).join("")))
-            }
+            Self::PortingCost(at) => top(&format!(
+                "porting_cost.{}",
+                rules.porting_cost.keys().skip(at).take(1).join("")
+            )),
             Self::MaxSpotShare => top("max_spot_share"),
             Self::MaxNodes(id) => offer(id, "max_nodes"),
             Self::MaxOnDemandNodes(id) => offer(id, "max_on_demand_nodes"),

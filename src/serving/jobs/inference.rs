@@ -20,7 +20,9 @@ pub(super) fn sizes(scenario: &Scenario, work: &Inference) -> Vec<Result<JobSize
     // The widest comes last, so that its reason is the one kept.
     let candidates = candidates.sorted_by_key(|each| each.footprint).collect_vec();
     let capacities: Vec<Result<_, Miss>> = (candidates.par_iter())
-        .map(|each| promise.capacity(&Replica::new(&each.setup(serving, &scenario.catalog.calibration))?))
+        .map(|each| {
+            promise.capacity(&Replica::new(&each.setup(serving, &scenario.catalog.calibration))?)
+        })
         .collect();
 
     let mut best = vec![Err(JobMiss::NoLayout); scenario.offers.len()];
@@ -29,7 +31,8 @@ pub(super) fn sizes(scenario: &Scenario, work: &Inference) -> Vec<Result<JobSize
             let (gpus, in_node) = (candidate.layout.gpus(), scenario.offers[id].gpus_per_node);
             let size = capacity.as_ref().map(|capacity| {
                 let (min_nodes, replicas) = (gpus.div_ceil(in_node), (in_node / gpus).max(1));
-                let seconds = requests / capacity.rate.0 * f64::from(min_nodes) / f64::from(replicas);
+                let seconds =
+                    requests / capacity.rate.0 * f64::from(min_nodes) / f64::from(replicas);
                 JobSize {
                     min_nodes,
                     node_hours: Seconds(seconds).into(),
@@ -39,7 +42,9 @@ pub(super) fn sizes(scenario: &Scenario, work: &Inference) -> Vec<Result<JobSize
                 }
             });
             best[id] = match (&best[id], size) {
-                (Ok::<JobSize, _>(known), Ok(size)) if size.node_hours < known.node_hours => Ok(size),
+                (Ok::<JobSize, _>(known), Ok(size)) if size.node_hours < known.node_hours => {
+                    Ok(size)
+                }
                 (Ok(known), _) => Ok(*known),
                 (Err(_), size) => size.map_err(|miss| JobMiss::Serving(miss.clone())),
             };

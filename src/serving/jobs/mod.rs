@@ -60,7 +60,9 @@ pub enum JobMiss {
     #[error("the chip cannot train in {0} (compute)")]
     Format(Precision),
     /// Its state would have to be spread over more GPUs than their link can join.
-    #[error("its {state} of state needs {gpus} GPUs, and they have only PCIe between them (interconnect)")]
+    #[error(
+        "its {state} of state needs {gpus} GPUs, and they have only PCIe between them (interconnect)"
+    )]
     TooWide {
         /// Weights, gradients and optimiser state.
         state: Bytes,
@@ -96,7 +98,8 @@ pub fn size_job(scenario: &Scenario, job: &Job) -> Vec<Result<JobSize, JobMiss>>
         Work::GpuHoursLike(chip, hours) => offers
             .map(|offer| {
                 let (wanted, has) = (chip.labelled_memory, offer.accelerator.labelled_memory);
-                let slower = training::usual_speed(chip) / training::usual_speed(&offer.accelerator);
+                let slower =
+                    training::usual_speed(chip) / training::usual_speed(&offer.accelerator);
                 let size = (has >= wanted).then(|| given(offer, *hours * slower));
                 size.ok_or(JobMiss::LessMemory { wanted, has })
             })
@@ -159,7 +162,8 @@ pub(crate) fn unrunnable_jobs(scenario: &Scenario, menu: &Menu) -> Vec<String> {
         let closest = misses
             .filter_map(|(offer, size)| Some((offer, size.err()?)))
             .max_by(|a, b| a.0.accelerator.memory.0.total_cmp(&b.0.accelerator.memory.0));
-        let closest = closest.iter().map(|(offer, miss)| format!("\n  closest: {}: {miss}", offer.name));
+        let closest =
+            closest.iter().map(|(offer, miss)| format!("\n  closest: {}: {miss}", offer.name));
         format!(
             "no offer that the job {:?} may use can run it{}\n  try: an offer of another chip",
             job.name,
@@ -188,7 +192,9 @@ impl fmt::Display for Work {
                 write!(f, "{} GPU-hours of {}", compact(hours.0), chip.name)
             }
             Self::GpuHours(known) => {
-                let each = known.iter().map(|(chip, hours)| format!("{} of {}", compact(hours.0), chip.name));
+                let each = known
+                    .iter()
+                    .map(|(chip, hours)| format!("{} of {}", compact(hours.0), chip.name));
                 write!(f, "GPU-hours: {}", { each }.join(" or "))
             }
         }

@@ -95,8 +95,10 @@ fn size_with(job: &Job, work: &Training, offer: &Offer, extra: Extra) -> Result<
 
     // Sharded weights are gathered on the way forward and back, and gradients are reduced once.
     let sharded = Bytes(FROZEN * (2.0 * parameters + trained)) / TOKENS_A_STEP;
-    let on_link = if gpus > 1 { sharded } else { Bytes(0.0) } / (chip.link.bandwidth * LINK_REACHED);
-    let node_hours = |token: Seconds| Hours::from(token * work.tokens.0 / gpus_per_node) + extra.rollouts;
+    let on_link =
+        if gpus > 1 { sharded } else { Bytes(0.0) } / (chip.link.bandwidth * LINK_REACHED);
+    let node_hours =
+        |token: Seconds| Hours::from(token * work.tokens.0 / gpus_per_node) + extra.rollouts;
     let island = chip.gpus_per_rack(offer.gpus_per_node);
     let at_once = node_hours(computing.max(on_link)) / job.window() * gpus_per_node;
     let between_islands = match (gpus > island, at_once > f64::from(island)) {
