@@ -1,5 +1,4 @@
 //! Arguments, progress and exit status: the only module that prints.
-#![allow(dead_code, unused_imports)]
 
 mod failure;
 mod output;

@@ -76,6 +76,11 @@ impl Unit {
             Self::Usd if value.abs() >= 10.0 => {
                 format!("{}${}", if value < 0.0 { "-" } else { "" }, grouped(value.abs(), 0))
             }
+            // A third digit, since rival prices a token often differ by less than a cent.
+            Self::Price if (0.1..1.0).contains(&value) => {
+                let digits = format!("${value:.3}");
+                digits.strip_suffix('0').unwrap_or(&digits).into()
+            }
             Self::Usd | Self::Price => Usd(value).to_string(),
             Self::Share => Share(value).to_string(),
             Self::Rate => Rate(value).to_string(),

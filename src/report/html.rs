@@ -4,7 +4,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::chart::{Frame, Palette};
 use super::document::{Block, printable, printable_lines};
-use super::{Cell, Document, Table};
+use super::{Cell, Chart, Document, Table};
 
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 
@@ -65,15 +65,23 @@ fn block(block: &Block, palette: &Palette) -> Markup {
             Block::SmallCharts(charts) => div.small {
                 @for chart in charts { figure {
                     figcaption { (printable(chart.title())) }
-                    (PreEscaped(chart.to_svg(Frame::Phone, palette)))
+                    (drawing(chart, "any", Frame::Phone, palette))
                 } }
             },
             // Scaling one drawing down to a phone would leave its labels too small to read.
             Block::Chart(chart) => figure {
                 figcaption { (printable(chart.title())) }
-                div.wide { (PreEscaped(chart.to_svg(Frame::Page, palette))) }
-                div.narrow { (PreEscaped(chart.to_svg(Frame::Phone, palette))) }
+                (drawing(chart, "wide", Frame::Page, palette))
+                (drawing(chart, "narrow", Frame::Phone, palette))
             },
+        }
+    }
+}
+
+fn drawing(chart: &Chart, class: &str, frame: Frame, palette: &Palette) -> Markup {
+    html! {
+        div class=(class) role="img" aria-label=(printable(chart.title())) {
+            (PreEscaped(chart.to_svg(frame, palette)))
         }
     }
 }
@@ -81,17 +89,25 @@ fn block(block: &Block, palette: &Palette) -> Markup {
 fn table(table: &Table) -> Markup {
     let columns = table.shown_columns();
     let numeric: Vec<_> = (0..table.columns.len()).map(|at| table.is_numeric(at)).collect();
+    let headings: Vec<_> = table.columns.iter().map(|heading| printable(heading)).collect();
     html! {
-        div.table {
+        // A phone has room for three columns; with more, it shows each row as a card.
+        div.table.cards[columns.len() > 3] {
             table {
-                thead { tr { @for &at in &columns {
-                    th.figure[numeric[at]] { (printable(&table.columns[at])) }
-                } } }
+                thead { tr { @for &at in &columns { th.figure[numeric[at]] { (headings[at]) } } } }
                 tbody { @for row in table.shown_rows() { tr { @for &at in &columns {
-                    td.figure[numeric[at]].words[matches!(row[at], Cell::Text(_))] { (row[at]) }
+                    td class=[class(&row[at], numeric[at])] data-label=(headings[at]) { (row[at]) }
                 } } } }
             }
         }
         @if let Some(note) = table.overflow() { p.note { (note) } }
+    }
+}
+
+fn class(cell: &Cell, numeric: bool) -> Option<&'static str> {
+    match cell {
+        _ if cell.is_empty() => Some(if numeric { "figure none" } else { "none" }),
+        Cell::Text(text) if text.len() > 24 => Some("long"),
+        _ => numeric.then_some("figure"),
     }
 }

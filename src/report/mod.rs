@@ -9,6 +9,7 @@ mod document;
 mod files;
 mod html;
 mod json;
+mod labels;
 mod text;
 mod workbook;
 

@@ -166,9 +166,9 @@ fn draw_series(area: &Area, x: &Axis, y: &Axis, series: &[Series], colours: &[RG
     let half = pitch * if places.len() > 60 { 0.5 } else { 0.4 };
 
     let heights = stacked.iter().flatten().flat_map(|point| [point.1, point.2]);
-    let y_scale = Scale::new(y, heights.filter(|&at| y.holds(at)), height - TOP - BOTTOM, |_| 30);
+    let y_scale = Scale::new(y, heights.filter(|&at| y.holds(at)), height - TOP - BOTTOM, |_| 26);
     let widest = y_scale.ticks.iter().map(|tick| text_width(&tick.1)).max().unwrap_or(0);
-    let left = widest.max(20) + 8;
+    let left = widest.max(20) + 10;
     let edges = places.iter().flat_map(|at| [at - half, at + half]).filter(|&at| x.holds(at));
     let across = stacked.iter().flatten().map(|point| point.0).chain(edges);
     let x_scale = Scale::new(x, across, width - left - 30, |label| text_width(label) + 14);
@@ -193,13 +193,17 @@ fn draw_series(area: &Area, x: &Axis, y: &Axis, series: &[Series], colours: &[RG
     }
     mesh.bold_line_style(GRID)
         .axis_style(SOFT)
-        .set_all_tick_mark_size(3)
+        .set_all_tick_mark_size(4)
         .label_style(font(SOFT, HPos::Center))
         .draw()?;
 
     for ((each, points), colour) in series.iter().zip(&stacked).zip(colours) {
         let tops = points.iter().map(|&(x, _, top)| (x, top));
         let stroke = colour.stroke_width(2);
+        if !places.is_empty() && matches!(each.mark, Mark::Line | Mark::Dashed) {
+            // A pale edge keeps a line visible over dark columns.
+            chart.draw_series(LineSeries::new(tops.clone(), WHITE.mix(0.6).stroke_width(4)))?;
+        }
         match each.mark {
             Mark::Area => {
                 let bottoms = points.iter().rev().map(|&(x, bottom, _)| (x, bottom));

@@ -153,9 +153,9 @@ macro_rules! marks {
 impl Series {
     marks! {
         /// A filled band, stacked on the areas before it.
-        area => Area, Next;
+        area => Area, Shade;
         /// Upright bars, stacked on the columns before them.
-        columns => Columns, Next;
+        columns => Columns, Shade;
         /// A line through the points.
         line => Line, Next;
         /// A dashed line, for a target, a ceiling or an ideal.
@@ -169,6 +169,11 @@ impl Series {
     /// Draws it in the colour that this chip has throughout the document.
     pub fn chip(self, chip: &str) -> Self {
         Self { paint: Paint::Chip(chip.into()), ..self }
+    }
+
+    /// Draws it in the colour of the series before it.
+    pub fn matching(self) -> Self {
+        Self { paint: Paint::Same, ..self }
     }
 
     /// Draws it in near-black.

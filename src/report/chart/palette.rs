@@ -10,6 +10,10 @@ use super::Chart;
 pub(super) enum Paint {
     /// The next one that is free in its chart.
     Next,
+    /// The next one for a filled shape that is not a chip.
+    Shade,
+    /// That of the series before it.
+    Same,
     Chip(String),
     Ink,
     Muted,
@@ -34,6 +38,9 @@ const CHIPS: [u32; 16] = [
 const OTHERS: [u32; 8] =
     [0x004488, 0xbb5566, 0xddaa33, 0x6699cc, 0x997700, 0xee99aa, 0x994455, 0x777777];
 
+/// Steps of lightness in hues that no chip has, so that a stack of costs is not read as chips.
+const SHADES: [u32; 7] = [0x3d405b, 0x8187b5, 0xc9cde8, 0x6e5544, 0xbfa58f, 0x777777, 0xe3d9cf];
+
 /// One colour for each chip of a document, given out in the order in which they first appear, so
 /// that the few chips in the fleet get the most distinct ones.
 pub(in crate::report) struct Palette {
@@ -51,16 +58,21 @@ impl Palette {
 
     /// The colour of each series or bar of a chart.
     pub(super) fn colours(&self, chart: &Chart) -> Vec<RGBColor> {
-        let mut others = OTHERS.into_iter().cycle();
-        let colour = |paint: &Paint| match paint {
-            Paint::Next => others.next().map_or(MUTED, rgb),
-            Paint::Chip(chip) => {
-                let hex = self.chips.get_index_of(chip).and_then(|at| CHIPS.get(at));
-                hex.copied().map_or(MUTED, rgb)
-            }
-            Paint::Ink => INK,
-            Paint::Muted => MUTED,
-        };
-        chart.paints().into_iter().map(colour).collect()
+        let (mut others, mut shades) = (OTHERS.into_iter().cycle(), SHADES.into_iter().cycle());
+        let mut colours = Vec::new();
+        for paint in chart.paints() {
+            let colour = match paint {
+                Paint::Next => others.next().map(rgb),
+                Paint::Shade => shades.next().map(rgb),
+                Paint::Same => colours.last().copied(),
+                Paint::Chip(chip) => {
+                    self.chips.get_index_of(chip).and_then(|at| CHIPS.get(at)).copied().map(rgb)
+                }
+                Paint::Ink => Some(INK),
+                Paint::Muted => None,
+            };
+            colours.push(colour.unwrap_or(MUTED));
+        }
+        colours
     }
 }

@@ -62,7 +62,7 @@ impl Scale {
         values.into_iter().filter(whole).map(|value| (value, axis.unit.tick(value))).collect()
     }
 
-    /// Powers of ten, with 2 and 5 between them if there is room.
+    /// Powers of ten, with steps between them if there is room.
     fn decades(&self, most: usize) -> Vec<f64> {
         let powers = self.range.start.log10().floor() as i32..=self.range.end.log10().ceil() as i32;
         let within = |multiples: &[f64]| -> Vec<f64> {
@@ -71,9 +71,11 @@ impl Scale {
                 .filter(|value| self.range.contains(value))
                 .collect()
         };
-        let (fine, coarse) = (within(&[1.0, 2.0, 5.0]), within(&[1.0]));
-        let stride = coarse.len().div_ceil(most).max(1);
-        if fine.len() <= most { fine } else { coarse.into_iter().step_by(stride).collect() }
+        let finer = [within(&[1.0, 2.0, 5.0]), within(&[1.0, 3.0])];
+        finer.into_iter().find(|ticks| ticks.len() <= most).unwrap_or_else(|| {
+            let coarse = within(&[1.0]);
+            coarse.iter().copied().step_by(coarse.len().div_ceil(most).max(1)).collect()
+        })
     }
 
     pub(super) fn label(&self, value: f64) -> String {

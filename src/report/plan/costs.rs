@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use super::labels::month_name;
 use crate::plan::{self, ContractCost, LedgerMonth, Plan, Pricing};
+use crate::report::labels::month_name;
 use crate::report::workbook::Sheet;
 use crate::report::{Cell, Table, row};
 use crate::scenario::{OfferId, Payment, Scenario};

@@ -100,7 +100,8 @@ fn latency(pool: &Pool, target: Latency, capacity: &Capacity) -> Chart {
             Some((point.rate.0, pick(point).filter(|&time| time <= top)?.0))
         };
         series.push(Series::line(name, curve.iter().filter_map(at)));
-        marks.extend(target.map(|time| Series::dashed("target", [(0.0, time.0), (end, time.0)])));
+        let level = |Seconds(time)| Series::dashed("target", [(0.0, time), (end, time)]).matching();
+        series.extend(target.map(level));
         marks.push(Series::ring("at capacity", at(&chosen)));
     }
     Chart::new(

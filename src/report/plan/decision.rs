@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::Report;
-use super::labels::{counted, month_label, month_name, step_name};
 use crate::analysis::decision::{GoingConcern, OnDemandOnly, Snapshot};
 use crate::plan::{LedgerMonth, Nodes, Order, SupplierShare, WorkloadCost};
 use crate::report::catalog::per_gpu;
 use crate::report::document::Figure;
+use crate::report::labels::{counted, month_label, month_name, step_name};
 use crate::report::{Cell, Section, Table, row};
 use crate::units::{Month, Share, Tokens, Usd};
 
@@ -124,9 +124,15 @@ impl Report<'_> {
                 "none proven".into(),
                 format!("over on-demand only, whose {} is within the gaps", Cell::from(total)),
             ),
-            OnDemandOnly::Infeasible => {
-                ("no baseline".into(), "on-demand nodes alone cannot meet the scenario".into())
-            }
+            OnDemandOnly::Infeasible => match self.decision.accounts.effective_savings_rate {
+                Some(rate) => (
+                    rate.to_string(),
+                    "over on-demand prices; on-demand supply alone falls short".into(),
+                ),
+                None => {
+                    ("no baseline".into(), "on-demand nodes alone cannot meet the scenario".into())
+                }
+            },
             OnDemandOnly::Unknown => {
                 ("unknown".into(), "time ran out before on-demand only was priced".into())
             }

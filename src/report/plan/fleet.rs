@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::Report;
-use super::labels::{month_label, month_name, step_name};
 use crate::plan::{LedgerMonth, Period};
+use crate::report::labels::{month_label, month_name, step_name};
 use crate::report::{Axis, Cell, Chart, Section, Series, Table, Unit, row};
-use crate::units::{Rate, Usd};
+use crate::units::{Month, Rate, Usd};
 
 /// One period, in GPUs.
 struct Gpus<'a> {
@@ -93,39 +93,35 @@ impl Report<'_> {
     fn month_axis(&self, months: u32) -> Axis {
         let scenario = self.scenario;
         let title = if scenario.horizon.start.is_some() { "" } else { "Month" };
-        Axis::names(
-            title,
-            (1..=months).map(|month| month_label(scenario, crate::units::Month(month))),
-        )
+        Axis::names(title, (1..=months).map(|month| month_label(scenario, Month(month))))
     }
 
     pub(super) fn spend(&self) -> Section {
         let accounts = &self.decision.accounts;
         let ledger = &accounts.ledger;
-        let series = |cash: fn(&LedgerMonth) -> Usd| {
-            let points = ledger.iter().map(|each| (each.month.index() as f64, cash(each).0));
+        let (within, later) = ledger.split_at(self.scenario.horizon.months as usize);
+        let series = |months: &[LedgerMonth], cash: fn(&LedgerMonth) -> Usd| {
+            let points = months.iter().map(|each| (each.month.index() as f64, cash(each).0));
             if points.clone().any(|point| point.1 != 0.0) { points.collect() } else { Vec::new() }
         };
-        let evened = ledger.iter().any(|each| (each.cash - each.amortised).0.abs() > 0.5);
+        let evened = within.iter().any(|each| (each.cash - each.amortised).0.abs() > 0.5);
+        let amortised = if evened { within } else { &[] };
         let all = [
-            Series::columns("Contracts", series(|each| each.contracts)),
-            Series::columns("On demand", series(|each| each.on_demand)),
-            Series::columns("Spot", series(|each| each.spot)),
-            Series::columns("Up front", series(|each| each.upfront)),
-            Series::columns("Porting", series(|each| each.porting)),
-            Series::columns("Resale", series(|each| each.resale)),
-            Series::line(
-                "Amortised",
-                if evened { series(|each| each.amortised) } else { Vec::new() },
-            )
-            .ink(),
+            Series::columns("contracts", series(within, |each| each.contracts)),
+            Series::columns("on demand", series(within, |each| each.on_demand)),
+            Series::columns("spot", series(within, |each| each.spot)),
+            Series::columns("up front", series(within, |each| each.upfront)),
+            Series::columns("owed after the horizon", series(later, |each| each.contracts)),
+            Series::columns("porting", series(within, |each| each.porting)),
+            Series::columns("resale", series(ledger, |each| each.resale)),
+            Series::line("amortised", series(amortised, |each| each.amortised)).ink(),
         ];
         let expected = if self.scenario.outlooks.len() > 1 { "Expected cash" } else { "Cash" };
         let chart = Chart::new(
             "spend-by-month",
             format!("{expected} paid in each month"),
             self.month_axis(ledger.len() as u32),
-            Axis::linear("", Unit::Usd),
+            Axis::linear("US dollars", Unit::Usd),
             all,
         );
         let facts = [

@@ -5,7 +5,6 @@ mod curves;
 mod decision;
 mod fleet;
 mod json;
-mod labels;
 mod launch;
 mod pools;
 mod repeat;
@@ -20,8 +19,8 @@ use itertools::Itertools;
 pub use repeat::Run;
 use serde::Serialize;
 
-use self::labels::{counted, month_name};
 use self::pools::Pool;
+use super::labels::{counted, month_name};
 use super::workbook::{Sheet, workbook};
 use super::{Cell, Document, Files, Section, Table, WriteError, compare, row};
 use crate::analysis::compare::Comparison;

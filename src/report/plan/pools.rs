@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use crate::plan::Plan;
+use crate::roofline::Layout;
 use crate::scenario::{OfferId, Scenario, Workload, WorkloadId};
 use crate::serving::{Deployment, Menu, Role};
 use crate::units::{Rate, Share};
@@ -94,15 +95,12 @@ impl Pool<'_> {
         capacity(self.workload, self.deployment, &self.load)
     }
 
-    /// How one replica is made up, as in `2 × h200-sxm, fp8`.
+    /// How one replica is made up, as in `2×h200-sxm fp8`.
     pub(super) fn describe(&self) -> String {
         let Deployment { accelerator, footprint, precision, role, .. } = self.deployment;
         let gpus = footprint.to_string();
         let gpus = gpus.split(' ').next().unwrap_or_default();
-        let layout = self
-            .deployment
-            .layout()
-            .filter(|each| *each != crate::roofline::Layout::tensor(each.tp));
+        let layout = self.deployment.layout().filter(|each| *each != Layout::tensor(each.tp));
         let parts = [
             Some(format!("{gpus}×{}", accelerator.name)),
             precision.map(|precision| precision.to_string()),

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::Report;
-use super::labels::counted;
 use crate::analysis::decision::{CloseCall, Difference};
+use crate::report::labels::counted;
 
 use crate::plan::Order;
 use crate::report::{Cell, Section, Table, Unit, row};

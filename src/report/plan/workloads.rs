@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::labels::{counted, month_name};
 use super::pools::Pool;
 use super::{Report, first};
 use crate::analysis::decision::cost_by_chip;
+use crate::report::labels::{counted, month_name};
 use crate::report::{Axis, Bar, Cell, Chart, Section, Table, Unit, row};
 use crate::roofline::Trust;
 use crate::scenario::WorkloadId;
