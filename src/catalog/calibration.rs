@@ -89,6 +89,14 @@ impl ModelKind {
     }
 }
 
+impl Correction {
+    /// Whether both are for the same chip, model, engine and precision.
+    pub fn replaces(&self, other: &Self) -> bool {
+        (&self.gpu, &self.model) == (&other.gpu, &other.model)
+            && (self.engine, self.precision) == (other.engine, other.precision)
+    }
+}
+
 impl Calibration {
     /// The layout that this release writes.
     pub(crate) const FORMAT: u32 = 1;

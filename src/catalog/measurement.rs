@@ -102,3 +102,14 @@ impl Lengths {
         if output % 10.0 == 0.0 || output % 16.0 == 0.0 { Self::Equal } else { Self::Varied }
     }
 }
+
+impl Figures {
+    /// Throughput, time per token and time to first token, as bare numbers.
+    pub(crate) fn all(&self) -> [Option<f64>; 3] {
+        [
+            self.throughput.map(|rate| rate.0),
+            self.tpot.map(|time| time.0),
+            self.ttft.map(|time| time.0),
+        ]
+    }
+}

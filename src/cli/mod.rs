@@ -1,6 +1,7 @@
 //! Arguments, progress and exit status: the only module that prints.
 
 mod failure;
+mod hardware;
 mod output;
 mod progress;
 mod question;

@@ -53,6 +53,11 @@ impl Output {
         self.format == Format::Text
     }
 
+    /// The folder that `--out` names.
+    pub(super) fn folder(&self) -> Option<&std::path::Path> {
+        self.out.as_deref()
+    }
+
     pub(super) fn show(
         &self,
         json: &impl Serialize,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, Key, Problem, ShortOrMap};
+use super::{Context, Key, Problem, ShortOrMap, model_config};
 use crate::catalog::{Catalog, Model};
 use crate::units::{Count, compact};
 
@@ -34,6 +34,16 @@ pub(crate) fn read(keys: &ModelKeys, at: &Key, cx: &mut Context) -> Option<Arc<M
         }
     };
     let catalog = Catalog::builtin();
-    let model = catalog.model(name).cloned();
-    cx.check(at, model.ok_or_else(|| Problem::unknown("model", name, catalog.model_names())))
+    if let Some(model) = catalog.model(name) {
+        return Some(model.clone());
+    }
+    let path = cx.resolve(name);
+    if !model_config::is_path(&path) {
+        return cx.refuse(at, Problem::unknown("model", name, catalog.model_names()));
+    }
+    let (config, beside) = model_config::files(&path);
+    for file in [config].into_iter().chain(beside) {
+        cx.file(at, file.strip_prefix(cx.resolve("")).unwrap_or(&file))?;
+    }
+    cx.check(at, model_config::read(&path)).map(Arc::new)
 }

@@ -15,7 +15,7 @@ use super::offer::OfferKeys;
 use super::outlooks::{self, OutlookKeys};
 use super::price_list::{ListInput, PriceList};
 use super::workload::{self, WorkloadKeys};
-use super::{Context, Key, Name, Problem, limits, shape};
+use super::{Context, Key, Name, Problem, calibration, limits, shape};
 use crate::catalog::Catalog;
 use crate::scenario::{Risk, Scenario};
 use crate::units::Share;
@@ -35,6 +35,8 @@ pub(super) struct ScenarioKeys {
     jobs: Option<Vec<Part<JobKeys>>>,
     /// Your own chips, or changed figures for built-in ones.
     accelerators: Option<Vec<Part<AcceleratorKeys>>>,
+    /// A file from `fleetmix calibrate`, which fits the predictions to your own benchmarks.
+    calibration: Option<String>,
     /// What can be bought. With neither this nor price_lists, the built-in prices are used.
     offers: Option<Vec<Part<OfferKeys>>>,
     /// Offers from files of quotes, SkyPilot catalogs, or "builtin".
@@ -64,6 +66,9 @@ pub(super) fn read(keys: ScenarioKeys, cx: &mut Context) -> Option<(Scenario, Ve
     let months = horizon.months;
 
     let mut catalog = Catalog::builtin();
+    if let Some(name) = &keys.calibration {
+        calibration::load(name, &at("calibration"), &mut catalog, cx);
+    }
     let chips = keys.accelerators.unwrap_or_default();
     cx.limit(&at("accelerators"), chips.len(), limits::WORKLOADS, "chips")?;
     let chips = each(chips, &at("accelerators"), cx, |keys, at, cx| {

@@ -14,6 +14,7 @@ mod text;
 mod workbook;
 
 pub mod accuracy;
+pub mod calibrate;
 pub mod catalog;
 pub mod compare;
 pub mod estimate;

@@ -1,1 +1,0 @@
-//! Predictions against measurements.

@@ -1,1 +1,0 @@
-//! Fits the constants to measurements.

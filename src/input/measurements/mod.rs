@@ -1,0 +1,85 @@
+//! Benchmark results: a table of measurements, or the JSON that `vllm bench serve` saves.
+
+mod record;
+mod trial;
+
+use std::io::BufRead;
+use std::path::Path;
+use std::sync::Arc;
+
+use self::record::{Field, Record, TableRecord};
+use super::table::Table;
+use super::{Problem, open_text, read_text, unreadable};
+use crate::catalog::{Accelerator, Catalog, Engine, Figures, Measurement, Model, Precision};
+use crate::units::{Seconds, TokensPerSecond};
+
+/// The most measurements in one file.
+pub const MOST_ROWS: usize = 100_000;
+
+/// What holds wherever a file does not say.
+#[derive(Debug, Clone, Default)]
+pub struct Defaults {
+    /// The chip.
+    pub accelerator: Option<Arc<Accelerator>>,
+    /// The GPUs that served the load.
+    pub gpus: Option<u32>,
+    /// The model, which also stands in for a name that the catalog lacks.
+    pub model: Option<Arc<Model>>,
+    /// The weights' format; otherwise the checkpoint's own.
+    pub precision: Option<Precision>,
+    /// The KV cache's format.
+    pub kv_precision: Option<Precision>,
+    /// The serving software; otherwise vLLM.
+    pub engine: Option<Engine>,
+}
+
+/// Reads every measurement in a file, in order. A row that names a chip or model which the catalog
+/// lacks is kept, with that as its reason; a malformed one is an error.
+pub fn read(
+    path: &Path,
+    catalog: &Catalog,
+    defaults: &Defaults,
+) -> Result<Vec<Measurement>, Problem> {
+    let mut trials = trial::Reader::new(catalog, defaults, path.parent().unwrap_or(Path::new("")));
+    let mut measurements = Vec::new();
+    let mut add = |record: &dyn Record| {
+        if measurements.len() == MOST_ROWS {
+            let cause = format!("the file has more than the limit of {MOST_ROWS} measurements");
+            return Err(Problem::new(cause).in_file(path));
+        }
+        measurements.push(trials.read(record, figures(record)?)?);
+        Ok(())
+    };
+    if is_json(path)? {
+        record::saved_runs(path, &read_text(path)?)?.iter().try_for_each(|run| add(run))?;
+    } else {
+        let mut table = Table::open(path, &[Field::Input.names(), Field::Output.names()])?;
+        let columns = TableRecord::columns(&table);
+        while let Some(row) = table.next_row()? {
+            if !row.is_footer() {
+                add(&TableRecord { row, columns: &columns, path })?;
+            }
+        }
+    }
+    if measurements.is_empty() {
+        return Err(Problem::new("the file has no measurements").in_file(path));
+    }
+    Ok(measurements)
+}
+
+fn is_json(path: &Path) -> Result<bool, Problem> {
+    let mut text = open_text(path)?;
+    let start = text.fill_buf().map_err(|error| unreadable(path, error))?;
+    Ok(matches!(start.trim_ascii_start().first(), Some(b'{' | b'[')))
+}
+
+/// A figure of 0 is what tools write for one that they did not measure.
+fn figures(record: &dyn Record) -> Result<Figures, Problem> {
+    let figure = |field| Ok(record.amount(field)?.filter(|&figure| figure > 0.0));
+    let seconds = |milliseconds: f64| Seconds(milliseconds / 1e3);
+    Ok(Figures {
+        throughput: figure(Field::Throughput)?.map(TokensPerSecond),
+        tpot: figure(Field::Tpot)?.map(seconds),
+        ttft: figure(Field::Ttft)?.map(seconds),
+    })
+}
