@@ -218,7 +218,8 @@ impl QuotaKeys {
         cx.require(at, has_limit, "a quota needs max_nodes or max_gpus");
         cx.within(&at.field("max_nodes"), self.max_nodes.unwrap_or(0), 0..=limits::NODES);
         cx.within(&at.field("max_gpus"), self.max_gpus.unwrap_or(0), 0..=limits::NODES);
-        let lists: [(_, _, fn(&Offer) -> &str); 4] = [
+        type Label = fn(&Offer) -> &str;
+        let lists: [(_, _, Label); 4] = [
             ("offer", &self.offers, |offer| &offer.name),
             ("provider", &self.providers, |offer| &offer.provider),
             ("region", &self.regions, |offer| Domain::Region.of(offer)),

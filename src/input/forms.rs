@@ -12,7 +12,7 @@ use super::{Context, Key, decode};
 
 /// One value or a list of them: `fp8` or `[fp8, bf16]`.
 #[derive(Debug, Clone, JsonSchema)]
-#[schemars(untagged, inline)]
+#[schemars(untagged, inline, description = "")]
 pub(crate) enum OneOrList<One, Item = One> {
     One(One),
     List(Vec<Item>),
@@ -48,7 +48,7 @@ impl<T> OneOrList<T> {
 
 /// A short form, or a map that spells it out: `$1.45/gpu-hour` or `{ price: $1.45/gpu-hour }`.
 #[derive(Debug, Clone, JsonSchema)]
-#[schemars(untagged, inline)]
+#[schemars(untagged, inline, description = "")]
 pub(crate) enum ShortOrMap<Short, Map> {
     Short(Short),
     Map(Map),

@@ -27,7 +27,7 @@ impl Name {
         let name = text.replace(is_control, " ").trim().to_owned();
         match name.chars().count() {
             0 => Err(Problem::new("a name cannot be empty")),
-            ..=limits::NAME => Ok(Self(name)),
+            1..=limits::NAME => Ok(Self(name)),
             _ => Err(Problem::new(format!("a name has a limit of {} characters", limits::NAME))),
         }
     }

@@ -136,12 +136,13 @@ fn parse<T>(
                 "needs a point as its decimal mark".to_owned()
             }
             Fault::Unreadable => format!("is not {what}"),
-            Fault::NoUnit => format!("needs its unit to be {what}"),
+            Fault::NoUnit => "lacks a unit".to_owned(),
             Fault::Negative => format!("is negative, which {what} cannot be"),
             Fault::TooLarge => format!("is too large for {what}"),
             Fault::TooSmall => format!("is too small for {what}"),
         };
-        ParseError(format!("{shown:?} {cause}; write it like {spellings}"))
+        let it = if cause.contains(what) { "it" } else { what };
+        ParseError(format!("{shown:?} {cause}; write {it} like {spellings}"))
     })
 }
 
