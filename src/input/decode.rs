@@ -50,6 +50,11 @@ impl<T: JsonSchema> JsonSchema for Part<T> {
 }
 
 impl<T: DeserializeOwned> Part<T> {
+    /// The length of the list at one of its keys, before any work is done on it.
+    pub(super) fn items(&self, key: &str) -> usize {
+        self.0.get(key).and_then(Value::as_sequence).map_or(0, Vec::len)
+    }
+
     /// The typed keys. Each one that cannot be read is reported and left out, and the rest tried again.
     pub(super) fn decode(self, at: &Key, cx: &mut Context) -> Option<T> {
         let Self(mut value, _) = self;

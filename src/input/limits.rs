@@ -12,6 +12,8 @@ pub const VALUES: usize = 1_000_000;
 pub const TABLE_BYTES: u64 = 16_000_000_000;
 /// Bytes in one row of a CSV file.
 pub const ROW_BYTES: usize = 1_000_000;
+/// Columns in a table.
+pub const COLUMNS: usize = 1_000;
 /// Bytes in a workbook.
 pub const WORKBOOK_BYTES: u64 = 50_000_000;
 /// Bytes in a workbook, once unpacked.

@@ -85,10 +85,9 @@ pub(super) fn read(keys: ScenarioKeys, cx: &mut Context) -> Option<(Scenario, Ve
 
     let workloads = keys.workloads.unwrap_or_default();
     cx.limit(&at("workloads"), workloads.len(), limits::WORKLOADS, "workloads")?;
-    let mut classes = 0;
+    let classes = workloads.iter().map(|workload| workload.items("requests")).sum();
+    cx.limit(&at("workloads"), classes, limits::ALL_CLASSES, "classes in all")?;
     let workloads = each(workloads, &at("workloads"), cx, |keys, at, cx| {
-        classes += keys.classes();
-        cx.limit(at, classes, limits::ALL_CLASSES, "classes in all")?;
         workload::read(keys, at, &catalog, on_sale.unwrap_or_default(), months, cx)
     });
     cx.distinct(&at("workloads"), workloads.iter().flatten().map(|(each, _)| each.name.as_str()));

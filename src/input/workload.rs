@@ -89,16 +89,6 @@ struct MeasuredKeys {
     capacity: ShortOrMap<Rate, IndexMap<Name, Rate>>,
 }
 
-impl WorkloadKeys {
-    /// How many classes it lists.
-    pub(super) fn classes(&self) -> usize {
-        match &self.requests {
-            Some(OneOrList::List(classes)) => classes.len(),
-            _ => 1,
-        }
-    }
-}
-
 pub(super) fn read(
     keys: WorkloadKeys,
     at: &Key,

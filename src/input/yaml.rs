@@ -1,6 +1,7 @@
 //! YAML text to a plain tree of bounded size, and from a key back to its line.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use itertools::Itertools;
@@ -14,7 +15,8 @@ const MERGE: &str = "<<";
 
 /// The tree as written: aliases are expanded, merges are not, and every key is text.
 pub(super) fn parse(text: &str) -> Result<Value, Problem> {
-    refuse_what_the_parser_cannot_take(text)?;
+    refuse_deep_brackets(text)?;
+    refuse_redefined_anchors(text)?;
     let left = Cell::new(limits::VALUES);
     let tree = Tree { left: &left, depth: 0 };
     tree.deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error| {
@@ -59,29 +61,53 @@ fn too_deep() -> String {
     format!("values are nested deeper than the limit of {} levels", limits::NESTING)
 }
 
-/// The parser takes quadratic time over deep brackets, and mixes up anchors once one is redefined.
-fn refuse_what_the_parser_cannot_take(text: &str) -> Result<(), Problem> {
-    let (mut depth, mut anchors) = (0_usize, std::collections::BTreeSet::new());
-    for (index, line) in text.lines().enumerate() {
-        let code = line.split(" #").next().filter(|code| !code.starts_with('#')).unwrap_or("");
-        for byte in code.bytes() {
-            depth += usize::from(b"[{".contains(&byte));
-            depth = depth.saturating_sub(usize::from(b"]}".contains(&byte)));
-            // Brackets in quoted text are counted too, so leave them plenty of room.
-            if depth > 32 * limits::NESTING {
-                return Err(Problem::new(too_deep()).on_line(index + 1));
+/// The lines without their comments, numbered from 1.
+fn code_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| !line.starts_with('#'));
+    lines.map(|(number, line)| (number, line.split_once(" #").map_or(line, |(code, _)| code)))
+}
+
+/// The parser takes quadratic time over deep brackets, before it reports anything.
+fn refuse_deep_brackets(text: &str) -> Result<(), Problem> {
+    let mut depth = 0_usize;
+    for (number, line) in code_lines(text) {
+        // Inside quotes, with the depth at which they opened, below which nothing in them closes.
+        let mut quoted = None;
+        for (before, byte) in b" ".iter().copied().chain(line.bytes()).tuple_windows() {
+            match (byte, quoted) {
+                (b'"' | b'\'', None) if !before.is_ascii_alphanumeric() => {
+                    quoted = Some((byte, depth))
+                }
+                (_, Some((quote, _))) if byte == quote => quoted = None,
+                (b'[' | b'{', _) => depth += 1,
+                (b']' | b'}', _) if depth > quoted.map_or(0, |(_, floor)| floor) => depth -= 1,
+                _ => {}
             }
-        }
-        let words = code.split([' ', '[', '{', ',']).filter_map(|word| word.strip_prefix('&'));
-        for anchor in words.filter(|anchor| !anchor.is_empty()) {
-            if !anchors.insert(anchor) && text.contains(&format!("*{anchor}")) {
-                return Err(Problem::new(format!("the anchor &{anchor} is defined twice"))
-                    .on_line(index + 1)
-                    .help("another name for one of them"));
+            // Brackets that text leaves open are counted too, so leave them plenty of room.
+            if depth > 32 * limits::NESTING {
+                return Err(Problem::new(too_deep()).on_line(number));
             }
         }
     }
     Ok(())
+}
+
+/// Once an anchor is redefined, the parser gives its aliases the value of the next anchor.
+fn refuse_redefined_anchors(text: &str) -> Result<(), Problem> {
+    let marked = |mark: char| {
+        code_lines(text).flat_map(move |(number, line)| {
+            let words = line.split([' ', '[', ']', '{', '}', ',']);
+            words.filter_map(move |word| Some((number, word.strip_prefix(mark)?)))
+        })
+    };
+    let used: BTreeSet<&str> = marked('*').map(|(_, name)| name).collect();
+    let anchors = marked('&').filter(|(_, name)| !name.is_empty() && used.contains(name));
+    match anchors.duplicates_by(|(_, name)| *name).next() {
+        None => Ok(()),
+        Some((number, name)) => Err(Problem::new(format!("the anchor &{name} is defined twice"))
+            .on_line(number)
+            .help("another name for one of them")),
+    }
 }
 
 /// Builds a value, counting it against the limits.

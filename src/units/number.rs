@@ -27,9 +27,10 @@ impl DecimalMark {
 
     /// Reads a finite number written with this mark, and with any groups in their proper places.
     pub(crate) fn read(self, text: &str) -> Option<f64> {
-        let (mark, other) = match self {
-            Self::Point => ('.', ','),
-            Self::Comma => (',', '.'),
+        // Groups of two between the ends are the Indian style, 12,34,567.
+        let (mark, other, least_group) = match self {
+            Self::Point => ('.', ',', 2),
+            Self::Comma => (',', '.', 3),
         };
         let (sign, digits) = match text.strip_prefix(['-', '−']) {
             Some(digits) => (-1.0, digits),
@@ -40,11 +41,10 @@ impl DecimalMark {
             |c| c == other || matches!(c, ' ' | '\u{a0}' | '\u{202f}' | '\'' | '’' | '_');
         let groups: Vec<&str> = whole.split(parts_groups).collect();
         let well_grouped = match groups.as_slice() {
-            // Groups of two between the ends are the Indian style, 12,34,567.
             [first, middle @ .., last] => {
                 (1..=3).contains(&first.len())
                     && !first.starts_with('0')
-                    && middle.iter().all(|group| (2..=3).contains(&group.len()))
+                    && middle.iter().all(|group| (least_group..=3).contains(&group.len()))
                     && last.len() == 3
                     && groups.iter().all(|group| group.bytes().all(|byte| byte.is_ascii_digit()))
             }

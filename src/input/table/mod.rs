@@ -16,7 +16,7 @@ pub(crate) use cell::Row;
 use csv::ByteRecord;
 use itertools::Itertools;
 
-use super::Problem;
+use super::{Problem, limits};
 use crate::units::DecimalMark;
 
 /// Rows in which the header is looked for.
@@ -32,6 +32,7 @@ struct Cut {
     next: NextRecord,
     /// The mark taken where no number shows which is in use.
     usual_mark: Option<DecimalMark>,
+    sheet: Option<String>,
 }
 
 /// A column of a [`Table`], counted from 0.
@@ -74,8 +75,8 @@ fn text(cell: &[u8]) -> Cow<'_, str> {
     }
 }
 
-fn is_blank(record: &ByteRecord) -> bool {
-    record.iter().all(|cell| cell.trim_ascii().is_empty())
+fn is_filled(cell: &[u8]) -> bool {
+    !cell.trim_ascii().is_empty()
 }
 
 impl Table {
@@ -119,8 +120,20 @@ impl Table {
                 if next_filled(&mut cut.next, &mut record)?.is_none() {
                     break;
                 }
-                let headings = record.iter().map(|cell| text(cell).into_owned()).collect_vec();
+                if record.iter().skip(limits::COLUMNS).any(is_filled) {
+                    let cause = format!("a row passes the limit of {} columns", limits::COLUMNS);
+                    return Err(Problem::new(cause).in_file(path));
+                }
+                let headings = record.iter().take(limits::COLUMNS);
+                let headings = headings.map(|cell| text(cell).into_owned()).collect_vec();
                 if is_header(&headings) {
+                    let earlier = best.as_ref().and_then(|(.., best)| best.sheet.as_ref());
+                    if let Some((one, other)) = earlier.zip(cut.sheet.as_ref()) {
+                        let cause =
+                            format!("the sheets {one:?} and {other:?} both hold such a table");
+                        let help = "joining them, or hiding the one that is not meant";
+                        return Err(Problem::new(cause).in_file(path).help(help));
+                    }
                     // The right separator is the one that cuts the header into the most columns.
                     if best.as_ref().is_none_or(|(best, ..)| headings.len() > best.len()) {
                         best = Some((headings, record, cut));
@@ -136,11 +149,11 @@ impl Table {
         path: &Path,
         headings: Vec<String>,
         header: ByteRecord,
-        Cut { mut next, usual_mark }: Cut,
+        Cut { mut next, usual_mark, .. }: Cut,
     ) -> Result<Self, Problem> {
         let (mut sample, mut record, mut bytes) = (VecDeque::new(), ByteRecord::new(), 0);
         while sample.len() < SAMPLE_ROWS
-            && bytes < super::limits::ROW_BYTES
+            && bytes < limits::ROW_BYTES
             && let Some(line) = next_filled(&mut next, &mut record)?
         {
             bytes += record.as_slice().len() + record.len();
@@ -197,7 +210,7 @@ impl Table {
             // A spare cell means that a separator stands inside a value, so the others have shifted.
             let width = self.headings.len();
             let mut spare = self.record.iter().skip(width);
-            if !self.allows_spare_cells && spare.any(|cell| !cell.trim_ascii().is_empty()) {
+            if !self.allows_spare_cells && spare.any(is_filled) {
                 let cells = self.record.len();
                 return Err(Problem::new(format!(
                     "the row has {cells} cells, and the header {width}"
@@ -214,7 +227,9 @@ impl Table {
 /// The next record that is neither empty nor a `#` comment.
 fn next_filled(next: &mut NextRecord, record: &mut ByteRecord) -> Result<Option<usize>, Problem> {
     while let Some(line) = next(record)? {
-        if !is_blank(record) && !record.get(0).is_some_and(|first| first.starts_with(b"# ")) {
+        if record.iter().any(is_filled)
+            && !record.get(0).is_some_and(|first| first.starts_with(b"# "))
+        {
             return Ok(Some(line));
         }
     }

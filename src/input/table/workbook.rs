@@ -62,7 +62,11 @@ pub(super) fn cuts(path: &Path) -> Result<Vec<Cut>, Problem> {
             }
             Ok(Some(row as usize + 1))
         };
-        cuts.push(Cut { next: Box::new(next), usual_mark: Some(DecimalMark::Point) });
+        cuts.push(Cut {
+            next: Box::new(next),
+            usual_mark: Some(DecimalMark::Point),
+            sheet: Some(sheet.name),
+        });
     }
     Ok(cuts)
 }

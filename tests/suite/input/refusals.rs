@@ -125,6 +125,7 @@ fn input_past_a_limit_is_refused() {
     for (text, words) in [
         (aliases, "aliases expanded"),
         ("[".repeat(1_000_000), "nested deeper"),
+        ("[']',".repeat(500_000), "nested deeper"),
         (format!("name: {}{}", "[".repeat(40), "]".repeat(40)), "nested deeper"),
         ("name: &a [*a]".to_owned(), "nested deeper"),
         ("#".repeat(limits::SCENARIO_BYTES as usize + 1), "larger than the limit"),

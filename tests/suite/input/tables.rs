@@ -64,6 +64,8 @@ fn a_workbook_is_read_from_the_sheet_that_has_the_table() {
         }
     }
     assert_reads_as_clean(&workbook.save_to_buffer().unwrap());
+    workbook.add_worksheet().write_row(0, 0, ["gpu", "price"]).unwrap();
+    assert_refused(quotes(&workbook.save_to_buffer().unwrap()), "both hold such a table");
 }
 
 #[test]
