@@ -103,7 +103,7 @@ pub enum Payment {
 }
 
 /// A new contract or purchase.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Commitment {
     /// The first month of service.
     pub start: Month,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::Difference;
+use super::{Difference, sketch};
 use crate::analysis::compare::{Budget, Strategy};
 use crate::optimize::{Error, Options, Solved};
 use crate::plan::{self, Accounts, Order, Plan};
@@ -23,6 +23,9 @@ pub struct Alternatives {
     /// For each outlook, if there are several: what the plan costs in it beyond the best plan for
     /// that outlook alone. `None` where time ran out.
     pub regrets: Vec<Option<Difference>>,
+    /// Whether the fleet is so large that these were solved with each day or week merged into four
+    /// steps, which makes them estimates.
+    pub estimated: bool,
     /// Whether the time limit ended any of these solves, so that a rerun may differ.
     pub cut_short: bool,
 }
@@ -51,8 +54,11 @@ pub enum OnDemandOnly {
 pub struct GoingConcern {
     /// What it would order today.
     pub orders: Vec<Order>,
-    /// How much less its whole calendar costs than the chosen one, if the business does go on.
+    /// How much less its whole calendar costs than the chosen one if the business does go on,
+    /// leaving out anything that it would save either way.
     pub saving: Usd,
+    /// Whether that is smaller than the chosen plan's gap, and so no proven saving.
+    pub within_gap: bool,
     /// How much more it costs, valued as the scenario is.
     pub cost_if_not: Usd,
 }
@@ -60,58 +66,112 @@ pub struct GoingConcern {
 impl Alternatives {
     /// Runs the solves that can matter, within the options' time limit in all.
     pub fn new(scenario: &Scenario, menu: &Menu, solved: &Solved, options: &Options) -> Self {
-        let budget = Budget::start(options);
-        let ((on_demand_only, going_concern), regrets) = rayon::join(
-            || {
-                rayon::join(
-                    || on_demand_only(scenario, menu, solved, &budget),
-                    || going_concern(scenario, menu, solved, &budget),
-                )
-            },
-            || regrets(scenario, menu, solved, &budget),
-        );
-        Self { on_demand_only, going_concern, regrets, cut_short: budget.cut_short() }
+        // These need be no closer to their optimum than the plan is to its own.
+        let loose = Options { gap: options.gap.max(solved.gap), ..options.clone() };
+        let sketch = sketch::of(scenario, menu, &solved.plan);
+        let sides = Sides {
+            scenario,
+            sketch: sketch.as_ref(),
+            menu,
+            main: solved,
+            budget: Budget::start(&loose),
+            noise: solved.total * options.gap.0,
+        };
+        let (on_demand_only, (going_concern, regrets)) =
+            rayon::join(|| sides.on_demand_only(), || sides.other_calendars());
+        let cut_short = sides.budget.cut_short() || on_demand_only == OnDemandOnly::Unknown;
+        let estimated = sketch.is_some();
+        Self { on_demand_only, going_concern, regrets, estimated, cut_short }
     }
 }
 
-fn on_demand_only(
-    scenario: &Scenario,
-    menu: &Menu,
-    main: &Solved,
-    budget: &Budget,
-) -> OnDemandOnly {
-    match Strategy::OnDemand.solve(scenario, menu, main, budget) {
-        Ok(rented) => {
-            let saving = Difference::between(&rented, main);
-            let share = if rented.total.0 > 0.0 { saving.amount / rented.total } else { 0.0 };
-            OnDemandOnly::Priced { total: rented.total, saving, share: Share(share) }
+/// What the side solves share.
+struct Sides<'a> {
+    scenario: &'a Scenario,
+    sketch: Option<&'a Scenario>,
+    menu: &'a Menu,
+    main: &'a Solved,
+    budget: Budget<'a>,
+    /// The difference that the user does not care about.
+    noise: Usd,
+}
+
+impl Sides<'_> {
+    fn on_demand_only(&self) -> OnDemandOnly {
+        match self.rent_everything() {
+            Ok(rented) => {
+                let saving = Difference::between(&rented, self.main);
+                let share = if rented.total.0 > 0.0 { saving.amount / rented.total } else { 0.0 };
+                OnDemandOnly::Priced { total: rented.total, saving, share: Share(share) }
+            }
+            Err(Error::Infeasible) => OnDemandOnly::Infeasible,
+            Err(_) => OnDemandOnly::Unknown,
         }
-        Err(Error::Infeasible) => OnDemandOnly::Infeasible,
-        Err(_) => OnDemandOnly::Unknown,
     }
-}
 
-fn going_concern(
-    scenario: &Scenario,
-    menu: &Menu,
-    main: &Solved,
-    budget: &Budget,
-) -> Option<GoingConcern> {
-    if scenario.horizon.tail_value.0 >= 1.0 || !a_term_can_outlast_the_horizon(scenario) {
-        return None;
+    fn rent_everything(&self) -> Result<Solved, Error> {
+        let Self { scenario, menu, main, budget, .. } = self;
+        let mut held = main.plan.periods.iter().flat_map(|period| &period.nodes);
+        if main.plan.commitments.is_empty() && held.all(|nodes| nodes.spot == 0) {
+            return Ok((*main).clone());
+        }
+        let solve = |budget: &Budget, scenario: &Scenario, menu: &Menu| {
+            budget.solve(&Strategy::OnDemand.restrict(scenario), menu, Vec::new(), None)
+        };
+        if self.sketch.is_some() {
+            let (peak, peak_menu) = sketch::peak(scenario, menu);
+            let any_plan =
+                Options { gap: Share(1.0), time_limit: budget.left(), ..budget.options().clone() };
+            solve(&Budget::start(&any_plan), &peak, &peak_menu)?;
+        }
+        solve(budget, self.sketch.unwrap_or(scenario), menu)
     }
-    let mut ongoing = scenario.clone();
-    ongoing.horizon.tail_value = Share(1.0);
-    let other = budget.solve(&ongoing, menu, vec![main.plan.clone()], None).ok()?.plan;
-    let saving = plan::total(&ongoing, &main.plan) - plan::total(&ongoing, &other);
-    // A saving within the chosen plan's gap may only be a luckier search.
-    let profits = saving > main.total - main.lower_bound + Usd(0.01);
-    (profits && ordered_today(scenario, &other) != ordered_today(scenario, &main.plan)).then(|| {
-        let mut orders = Accounts::new(&ongoing, menu, &other).orders;
-        orders.retain(|order| order.order_month == Month(1));
-        let cost_if_not = (plan::total(scenario, &other) - main.total).max(Usd(0.0));
-        GoingConcern { orders, saving, cost_if_not }
-    })
+
+    /// The going concern and the regrets, which both set other order calendars against the plan's.
+    fn other_calendars(&self) -> (Option<GoingConcern>, Vec<Option<Difference>>) {
+        let scenario = self.sketch.unwrap_or(self.scenario);
+        let has_tail =
+            scenario.horizon.tail_value.0 < 1.0 && a_term_can_outlast_the_horizon(scenario);
+        let outlooks = if scenario.outlooks.len() > 1 { scenario.outlooks.len() } else { 0 };
+        let orders = Some(self.main.plan.commitments.clone());
+        let sketched = (self.sketch.filter(|_| has_tail || outlooks > 0))
+            .map(|sketch| self.budget.solve(sketch, self.menu, Vec::new(), orders));
+        let chosen = match &sketched {
+            Some(Ok(sketched)) => &sketched.plan,
+            Some(Err(_)) => return (None, vec![None; outlooks]),
+            None => &self.main.plan,
+        };
+        let regret = |outlook| self.regret(scenario, chosen, outlook);
+        rayon::join(
+            || has_tail.then(|| self.going_concern(scenario, chosen)).flatten(),
+            || (0..outlooks).into_par_iter().map(regret).collect(),
+        )
+    }
+
+    fn going_concern(&self, scenario: &Scenario, chosen: &Plan) -> Option<GoingConcern> {
+        let mut ongoing = scenario.clone();
+        ongoing.horizon.tail_value = Share(1.0);
+        let other = self.budget.solve(&ongoing, self.menu, vec![chosen.clone()], None).ok()?.plan;
+        let saving = plan::total(&ongoing, chosen) - plan::total(&ongoing, &other);
+        let cost_if_not = plan::total(scenario, &other) - plan::total(scenario, chosen);
+        // What it would save either way is only a luckier search.
+        let saving = saving + cost_if_not.min(Usd(0.0));
+        let differs = ordered_today(scenario, &other) != ordered_today(scenario, chosen);
+        (differs && saving > self.noise + Usd(0.01)).then(|| {
+            let mut orders = Accounts::new(&ongoing, self.menu, &other).orders;
+            orders.retain(|order| order.order_month == Month(1));
+            let within_gap = saving <= self.main.total - self.main.lower_bound;
+            GoingConcern { orders, saving, within_gap, cost_if_not: cost_if_not.max(Usd(0.0)) }
+        })
+    }
+
+    fn regret(&self, scenario: &Scenario, chosen: &Plan, outlook: usize) -> Option<Difference> {
+        let total = plan::outlook_totals(scenario, chosen)[outlook];
+        let (alone, plan) = alone(scenario, chosen, outlook);
+        let best = self.budget.solve(&alone, self.menu, vec![plan], None).ok()?;
+        // The plan's cost is exact, and a longer search could only add to its regret.
+        Some(Difference::of((total, total), (best.lower_bound, best.total)))
+    }
 }
 
 fn a_term_can_outlast_the_horizon(scenario: &Scenario) -> bool {
@@ -133,26 +193,6 @@ fn ordered_today(scenario: &Scenario, plan: &Plan) -> BTreeMap<(usize, usize), u
         }
     }
     orders
-}
-
-fn regrets(
-    scenario: &Scenario,
-    menu: &Menu,
-    main: &Solved,
-    budget: &Budget,
-) -> Vec<Option<Difference>> {
-    if scenario.outlooks.len() < 2 {
-        return Vec::new();
-    }
-    let totals = plan::outlook_totals(scenario, &main.plan);
-    let regret = |(outlook, total): (usize, Usd)| {
-        let (alone, plan) = alone(scenario, &main.plan, outlook);
-        let best = budget.solve(&alone, menu, vec![plan], None).ok()?;
-        // Both are real plans, so the difference stands once it is more than the search's noise.
-        let noise = best.total - best.lower_bound;
-        Some(Difference::of((total - noise, total), (best.lower_bound, best.total)))
-    };
-    totals.into_par_iter().enumerate().map(regret).collect()
 }
 
 /// One outlook taken as certain, and the plan's part for it.

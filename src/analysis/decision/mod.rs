@@ -3,6 +3,7 @@
 mod alternatives;
 mod close_calls;
 mod difference;
+mod sketch;
 pub(crate) mod unit_costs;
 
 pub use alternatives::{Alternatives, GoingConcern, OnDemandOnly};

@@ -43,9 +43,9 @@ pub struct Accounts {
     pub commitment_utilisation: Option<Share>,
     /// The share of the GPU-hours used off spot that contracts cover.
     pub coverage: Option<Share>,
-    /// What the node-hours used would cost on demand. `None` if a chip in use is not sold that way.
+    /// What the node-hours used would cost on demand. Chips that are not sold that way are left out.
     pub on_demand_equivalent: Option<Usd>,
-    /// What the amortised cost saves, as a share of the on-demand equivalent. It may be negative.
+    /// What those same nodes' amortised cost saves, as a share of that. It may be negative.
     pub effective_savings_rate: Option<Share>,
     /// The GPU-hours paid for.
     pub held_gpu_hours: Hours,
@@ -79,16 +79,18 @@ impl Accounts {
         let ledger = ledger::ledger(scenario, plan, &usage);
         let (within, after) = ledger.split_at(scenario.horizon.months as usize);
         let amortised: Usd = within.iter().map(|month| month.amortised).sum();
-        let porting: Usd = within.iter().map(|month| month.porting).sum();
         let used_gpu_hours = Hours(usage.mean(|row| row.used_gpu_hours().0));
-        let on_demand_equivalent = usage.on_demand_equivalent();
+        let on_demand_equivalent =
+            usage.mean(|row| row.on_demand_equivalent().unwrap_or_default().0);
+        let saved =
+            usage.mean(|row| row.on_demand_equivalent().map_or(0.0, |rent| (rent - row.cost()).0));
         let (workloads, jobs) = allocation::allocate(scenario, &usage, amortised);
         Self {
             cash: within.iter().map(|month| month.cash).sum(),
             amortised,
             monthly: amortised / within.len() as f64,
             upfront: within.iter().map(|month| month.upfront).sum(),
-            after_horizon: after.iter().map(|month| month.contracts).sum(),
+            after_horizon: after.iter().fold(Usd(0.0), |owed, month| owed + month.contracts),
             commitment_utilisation: ratio(
                 usage.mean(|row| (row.rates.amortised * row.reserved_used).0),
                 usage.mean(|row| row.reserved_cost().0),
@@ -97,9 +99,8 @@ impl Accounts {
                 usage.mean(|row| row.reserved_used.0 * row.gpus_per_node),
                 usage.mean(|row| (row.reserved_used + row.on_demand).0 * row.gpus_per_node),
             ),
-            on_demand_equivalent,
-            effective_savings_rate: on_demand_equivalent
-                .and_then(|baseline| ratio((baseline + porting - amortised).0, baseline.0)),
+            on_demand_equivalent: (on_demand_equivalent > 0.0).then_some(Usd(on_demand_equivalent)),
+            effective_savings_rate: ratio(saved, on_demand_equivalent),
             held_gpu_hours: Hours(usage.mean(|row| row.held_gpu_hours().0)),
             used_gpu_hours,
             usd_per_used_gpu_hour: per(amortised, used_gpu_hours.0),

@@ -25,9 +25,10 @@ pub(super) fn shares(scenario: &Scenario, usage: &Usage, domain: Domain) -> Vec<
     let mut sums = BTreeMap::<&str, [f64; 3]>::new();
     let mut totals = [0.0; 3];
     for (month, row) in usage.rows().filter(|(_, row)| row.held_gpu_hours().0 > 0.0) {
-        let spend = row.reserved_cost() + row.on_demand_cost() + row.spot_cost();
         let sums = sums.entry(domain.of(&scenario.offers[row.offer])).or_default();
-        for (basis, amount) in [row.work, row.held_gpu_hours().0, spend.0].into_iter().enumerate() {
+        for (basis, amount) in
+            [row.work, row.held_gpu_hours().0, row.cost().0].into_iter().enumerate()
+        {
             sums[basis] += month.probability * amount;
             totals[basis] += month.probability * amount;
         }

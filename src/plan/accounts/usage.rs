@@ -94,13 +94,6 @@ impl Usage {
     pub fn mean(&self, figure: impl Fn(&OfferUsage) -> f64) -> f64 {
         self.rows().fold(0.0, |sum, (month, row)| sum + month.probability * figure(row))
     }
-
-    pub fn on_demand_equivalent(&self) -> Option<Usd> {
-        let used = self.rows().map(|(month, row)| {
-            (row.list_price, (row.reserved_used + row.on_demand + row.spot) * month.probability)
-        });
-        used.filter(|(_, hours)| hours.0 > 0.0).map(|(price, hours)| Some(price? * hours)).sum()
-    }
 }
 
 impl MonthUsage {
@@ -194,6 +187,14 @@ impl OfferUsage {
 
     pub fn spot_cost(&self) -> Usd {
         self.rates.spot.unwrap_or_default() * self.spot
+    }
+
+    pub fn cost(&self) -> Usd {
+        self.reserved_cost() + self.on_demand_cost() + self.spot_cost()
+    }
+
+    pub fn on_demand_equivalent(&self) -> Option<Usd> {
+        Some(self.list_price? * (self.reserved_used + self.on_demand + self.spot))
     }
 
     pub fn held_gpu_hours(&self) -> Hours {

@@ -10,7 +10,7 @@ use crate::analysis::compare::{Comparison, Outcome, Priced, Strategy};
 use crate::analysis::decision::{Decision, Difference};
 use crate::optimize::Error;
 use crate::scenario::Scenario;
-use crate::units::{Month, Usd};
+use crate::units::{Month, Share, Usd};
 
 /// What `compare` prints.
 pub fn document(scenario: &Scenario, comparison: &Comparison) -> Document {
@@ -64,7 +64,7 @@ pub(super) fn strategies(comparison: &Comparison) -> Section {
     Section::new("Strategies compared")
         .sentences(headline(comparison))
         .table(Table::new("compare-strategies", columns).rows(rows))
-        .bullets(notes(comparison))
+        .bullets(notes(comparison).into_iter().chain(past_the_horizon(comparison)))
         .warnings(comparison.cut_short.then(|| {
             "Time ran out before every search had finished; a longer --time-limit may narrow the gaps."
                 .into()
@@ -141,7 +141,9 @@ fn outlooks(scenario: &Scenario, comparison: &Comparison) -> Section {
 
 /// What each strategy signs in month 1.
 fn orders(comparison: &Comparison) -> Section {
-    let rows = priced(&comparison.strategies).flat_map(|(strategy, priced)| {
+    let distinct = priced(&comparison.strategies)
+        .unique_by(|(_, priced)| &priced.decision.solved.plan.commitments);
+    let rows = distinct.flat_map(|(strategy, priced)| {
         let orders = priced.decision.accounts.orders.iter();
         orders.filter(|order| order.order_month == Month(1)).map(move |order| {
             row![
@@ -171,7 +173,7 @@ fn headline(comparison: &Comparison) -> Option<String> {
             _ => return None,
         };
         let Difference { amount, proven } = rival.above_optimum;
-        let share = crate::units::Share(amount / rival.decision.solved.total);
+        let share = Share(amount / rival.decision.solved.total);
         (proven && amount.0 > 0.0)
             .then(|| format!("{} ({share}) less than {what}", Cell::from(amount)))
     });
@@ -192,7 +194,7 @@ fn notes(comparison: &Comparison) -> Vec<String> {
     let mut notes: Vec<_> = (by_rules.into_iter())
         .map(|(rules, strategies)| {
             let names = strategies.map(|(strategy, _)| strategy).join(", ");
-            format!("* {} set aside for {names}.", rules.iter().join(" and "))
+            format!("Set aside (*) for {names}: {}.", rules.iter().join(", "))
         })
         .collect();
     for (error, what) in [
@@ -213,6 +215,24 @@ fn notes(comparison: &Comparison) -> Vec<String> {
         );
     }
     notes
+}
+
+/// The strategy whose total is most swollen by months that the plan does not cover.
+fn past_the_horizon(comparison: &Comparison) -> Option<String> {
+    let shares = priced(&comparison.strategies).map(|(strategy, priced)| {
+        let accounts = &priced.decision.accounts;
+        let whole: Usd =
+            accounts.ledger.iter().map(|month| month.amortised + month.tail_value).sum();
+        let later = whole - accounts.amortised;
+        (strategy, later, later / whole)
+    });
+    let (strategy, later, _) =
+        shares.filter(|each| each.2 > 0.05).max_by(|a, b| a.2.total_cmp(&b.2))?;
+    Some(format!(
+        "Contracts are charged past the horizon: {} for {strategy}, undiscounted. If they will still \
+         be of use then, raise horizon.tail_value.",
+        Cell::from(later)
+    ))
 }
 
 fn priced(outcomes: &[Outcome]) -> impl DoubleEndedIterator<Item = (&Strategy, &Priced)> {
