@@ -169,6 +169,11 @@ impl WorkloadMenu {
     pub fn buffer(&self, demand: Rate) -> f64 {
         self.buffer.as_ref().map_or(1.0, |buffer| buffer.factor(demand))
     }
+
+    /// The demand that, with its buffer, comes to `capacity`.
+    pub fn most_demand(&self, capacity: Rate) -> Rate {
+        (0..24).fold(capacity, |demand, _| capacity / self.buffer(demand))
+    }
 }
 
 impl Menu {

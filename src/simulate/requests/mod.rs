@@ -68,7 +68,7 @@ impl Replay {
         let ((_, demand), period) =
             periods.max_by(|(a, _), (b, _)| a.0.total_cmp(&b.0).then(a.1.0.total_cmp(&b.1.0)))?;
         let fleet = Fleet::new(scenario, menu, period, workload)?;
-        let planned_capacity = most_demand(own, demand / fullness(own, period, workload));
+        let planned_capacity = own.most_demand(demand / fullness(own, period, workload));
         let outcome = fleet.run(demand, seed);
         let mut runs = vec![outcome.clone()];
         let breaking_load =
@@ -107,11 +107,6 @@ fn fullness(menu: &WorkloadMenu, period: &Period, workload: WorkloadId) -> f64 {
         Some(time / f64::from(placement.replicas))
     });
     each.fold(0.0, f64::max)
-}
-
-/// The demand that, with its buffer, comes to `capacity`.
-fn most_demand(menu: &WorkloadMenu, capacity: Rate) -> Rate {
-    (0..24).fold(capacity, |demand, _| capacity / menu.buffer(demand))
 }
 
 /// Widens a bracket from `guess` until the target is kept at one end only, and then bisects it.

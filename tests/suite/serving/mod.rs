@@ -1,0 +1,1 @@
+//! Capacity under a latency target, and the replay that judges it.
