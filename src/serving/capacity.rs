@@ -12,8 +12,8 @@ use crate::roofline::{Gate, Misfit, Replica};
 use crate::scenario::{Burst, Latency, Levers, Sizes};
 use crate::units::{Rate, Seconds, Share, Tokens};
 
-/// A fleet so large that more replicas would smooth each one's arrivals no further.
-const LARGE_FLEET: f64 = 64.0;
+/// The largest fleet whose smoothing is credited. The formulas grow hopeful for steadier arrivals.
+const LARGE_FLEET: f64 = 12.0;
 /// The smallest step worth running, in tokens.
 const SMALLEST_CHUNK: f64 = 256.0;
 
@@ -164,16 +164,21 @@ impl Promise {
         let mut best = self.search(&self.queue(&server, LARGE_FLEET));
         // A smaller step stalls running replies for less time, and prefills more slowly.
         let mut chunk = server.chunk() / 2.0;
-        while role == Role::Whole && best.limit != Limit::Throughput && chunk >= SMALLEST_CHUNK {
+        while role == Role::Whole
+            && best.limit != Limit::Memory
+            && self.tpot(role).is_some()
+            && chunk >= SMALLEST_CHUNK
+        {
             let smaller = server.with_chunk(chunk);
             let queue = self.queue(&smaller, LARGE_FLEET);
-            let more =
-                queue.at(best.arrivals * 1.1).filter(|state| state.rate() > best.rate * 1.02);
-            if self.check_alone(&smaller).is_ok()
-                && more.is_some_and(|state| self.broken(&state).is_none())
-            {
-                best = self.search(&queue);
-                server = smaller;
+            let takes_more = || {
+                queue.at(best.arrivals * 1.05).is_some_and(|state| self.broken(&state).is_none())
+            };
+            if self.check_alone(&smaller).is_ok() && (best.arrivals == 0.0 || takes_more()) {
+                let found = self.search(&queue);
+                if found.rate > best.rate * 1.02 {
+                    (best, server) = (found, smaller);
+                }
             }
             chunk /= 2.0;
         }
@@ -192,11 +197,13 @@ impl Promise {
         if large.rate == Rate(0.0) || alone.rate == Rate(0.0) {
             return Err(self.nearest_miss(&server));
         }
-        let rates = [1.0, 2.0, 4.0, 8.0, 16.0].map(|replicas: f64| {
-            let each = large.rate - (large.rate - alone.rate) * replicas.powf(-knob(17, 0.85));
+        let rates = [1.0, 2.0, 3.0, 5.0, 8.0].map(|replicas: f64| {
+            let roughness = (1.0 / replicas - 1.0 / LARGE_FLEET) / (1.0 - 1.0 / LARGE_FLEET);
+            let each = large.rate - (large.rate - alone.rate) * roughness.powf(knob(17, 0.8));
             each * self.smoothing.factor(each * (replicas / self.share.0))
         });
-        let rate = rates.into_iter().fold(large.rate, Rate::min) * knob(18, 0.96);
+        let rate = rates.into_iter().fold(large.rate, Rate::min) * knob(18, 0.97);
+        let rate = if knob(30, 0.0) > 0.0 { large.rate } else { rate };
         let Found { limit, gate, prefill_share, .. } = large;
         Ok(Capacity { rate, server, limit, gate, prefill_share, promise: self.clone() })
     }
@@ -241,10 +248,17 @@ impl Promise {
 
     /// The part of the promise that a steady state breaks.
     fn broken(&self, state: &Loaded) -> Option<Limit> {
-        let (role, allowed) = (state.role(), Share(1.0) - self.latency.percentile);
-        let limit = if self.tpot(role).is_some_and(|target| state.misses_tpot(target) > allowed) {
+        let (role, allowed) =
+            (state.role(), (Share(1.0) - self.latency.percentile) * knob(27, 0.85));
+        let limit = if self
+            .tpot(role)
+            .is_some_and(|target| state.misses_tpot(target * knob(28, 0.99)) > allowed)
+        {
             Limit::Tpot
-        } else if self.ttft(role).is_some_and(|target| state.misses_ttft(target) > allowed) {
+        } else if self
+            .ttft(role)
+            .is_some_and(|target| state.misses_ttft(target * knob(29, 0.97)) > allowed)
+        {
             Limit::Ttft
         } else {
             return None;

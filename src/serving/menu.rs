@@ -9,7 +9,7 @@ use super::buffer::Buffer;
 use super::predict::{Predicted, Predictor};
 use super::{Candidate, Capacity, JobOption, Rejection, job_options};
 use crate::catalog::{Accelerator, Precision};
-use crate::roofline::Layout;
+use crate::roofline::{Layout, Trust};
 use crate::scenario::{Measured, OfferId, Scenario, When, Workload, WorkloadId};
 use crate::units::{Rate, Share};
 
@@ -62,6 +62,8 @@ pub struct Prediction {
     pub candidate: Arc<Candidate>,
     /// Its batch limits, gate and latencies, for the classes that it serves in the workload's mix.
     pub capacity: Capacity,
+    /// How far the engine's predictions have been from measurements of this kind.
+    pub trust: Trust,
     /// The share of its time that goes to prompts, for each class that it serves.
     pub(super) prefill_shares: Vec<Option<Share>>,
 }
@@ -75,6 +77,11 @@ impl Deployment {
     /// The share of a replica's time at capacity that goes to a class's prompts, if it is known.
     pub fn prefill_share(&self, class: usize) -> Option<Share> {
         self.prediction.as_ref()?.prefill_shares[class]
+    }
+
+    /// The median error of predictions like this one, if it is predicted and any were measured.
+    pub fn error(&self) -> Option<Share> {
+        self.prediction.as_ref()?.trust.error
     }
 
     fn measured(scenario: &Scenario, workload: &Workload, measured: &Measured) -> Self {

@@ -188,6 +188,7 @@ impl<'a> Predictor<'a> {
             prediction: Some(Arc::new(Prediction {
                 candidate: candidate.clone(),
                 capacity: overall,
+                trust: candidate.setup(self.serving, &self.scenario.catalog.calibration).trust(),
                 prefill_shares,
             })),
         }

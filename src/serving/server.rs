@@ -80,10 +80,14 @@ impl Server {
             ..Batch::prompt(Tokens(0.0))
         };
         let batch = batch.with_prefill(Tokens(prefill.tokens), Tokens(prefill.context));
-        let step = self.replica.step(&batch);
+        let step = self.replica.step(&batch.with_largest_piece(Tokens(prefill.largest_piece)));
         match self.speculation {
             Some(speculation) if sequences > 0.0 => {
-                step + step * 0.05 * f64::from(speculation.draft_tokens) // DRAFT
+                let draft = self.replica.draft_step(sequences, Tokens(context / sequences));
+                StepCost {
+                    bandwidth: step.bandwidth + draft * speculation.draft_tokens.into(),
+                    ..step
+                }
             }
             _ => step,
         }
@@ -93,6 +97,6 @@ impl Server {
     /// prefill replica sending the prompt's cache.
     pub(crate) fn handover(&self, prompt: Tokens) -> Seconds {
         let transfer = self.kv_transfer.map(|link| self.replica.kv_transfer(prompt, link));
-        transfer.unwrap_or_default() // OVERHEAD
+        self.replica.request_overhead(prompt) + transfer.unwrap_or_default()
     }
 }

@@ -179,6 +179,10 @@ impl<'a> Queue<'a> {
         };
         let chance = (busy + (gaps - 1.0) * busy * idle * lift).clamp(1e-9, 1.0);
         let wait = service * busy / idle * both / 2.0 * smoothing / chance;
+        let (chance, wait) = match gaps > 1.0 {
+            true => (chance.max(tail::short_gap(busy, gaps)), wait.max(service * both / 4.0)),
+            false => (chance, wait),
+        };
 
         // A step with prefill costs something however few its tokens, until every step has some.
         let fixed = steps.prefill - steps.decode - steps.per_token * steps.prefill_tokens;
@@ -348,9 +352,9 @@ impl Loaded<'_> {
         let cluster = prompts.work * (batch.arrival_scv - 1.0) / 2.0
             * (1.0 - steps.prefill_share)
             * knob(13, 1.0);
-        let prefill = count * (steps.mean - steps.decode + crowding * (dilation - 1.0));
-        let prefill = prefill + cluster.clamp(-0.5 * prefill.abs(), prefill.abs());
-        let expected = count * steps.arrivals;
+        let prefill = (count * (steps.mean - steps.decode + crowding * (dilation - 1.0))).max(0.0);
+        let prefill = prefill + cluster.max(-0.5 * prefill);
+        let expected = count * steps.arrivals + prompts.load * knob(25, 1.0);
         let lumps = expected * (queue.gap_scv + prompts.scv)
             + (1.0 - queue.gap_scv).max(0.0) * expected.min(1.0 / 6.0);
         let prefill_deviation = prompts.work * lumps.sqrt() * knob(14, 1.0);
@@ -360,17 +364,29 @@ impl Loaded<'_> {
                 + decode_deviation.powi(2)
                 + 2.0 * together * prefill_deviation * decode_deviation);
 
+        // A reply may meet no prompt at all, and then the others meet more than their share.
+        let exposed = decode + prompts.own.0 + prompts.own.1 * queue.fresh();
+        let meets = if prompts.work > 0.0 {
+            tail::short_gap(steps.rate() * exposed, queue.gap_scv).max(1e-9)
+        } else {
+            1.0
+        };
+        let met = (prefill / meets).max(prompts.work * knob(26, 1.0));
+        let meets = meets.min(prefill / met.max(1e-12) + f64::from(met == 0.0));
+        let variance = (variance / meets - met * met * (1.0 - meets))
+            .max(decode_deviation.powi(2) + prompts.work.powi(2) * prompts.scv);
         // What varies is the prefill, and the part of decoding that other requests cause.
         let others = (count * steps.per_sequence * steps.running)
             .min(knob(16, 3.0) * decode_deviation)
             + count * crowding;
-        let slow = tail::gamma(allowed - decode + others, prefill.max(0.0) + others, variance);
+        let slow = meets * tail::gamma(allowed - decode + others, met + others, variance)
+            + (1.0 - meets) * beyond(decode);
         // No step takes longer than a full one, however many prompts are waiting.
-        let slow = slow.min(beyond(count * (steps.full + crowding)).max(if prompts.work > 0.0 {
-            0.0
+        let slow = if prompts.work > 0.0 {
+            slow.min(beyond(count * (steps.full + crowding)))
         } else {
-            1.0
-        }));
+            slow
+        };
 
         let stalled = if queue.server.role == Role::Decode { 1.0 } else { self.preempted };
         (slow + stalled * self.memory.exceeds(allowed - decode - prefill)).min(1.0)

@@ -33,6 +33,17 @@ pub(super) fn no_arrival(expected: f64, scv: f64) -> f64 {
     }
 }
 
+/// The chance that the next request comes within such a time of the last. Bursty gaps are gamma
+/// distributed (Alzer's approximation), and many of them are very short.
+pub(super) fn short_gap(expected: f64, scv: f64) -> f64 {
+    let shape = 1.0 / scv;
+    if scv >= 1.0 {
+        (-(-expected * shape * 1.78_f64.powf(1.0 - shape)).exp_m1()).powf(shape)
+    } else {
+        1.0 - gamma(expected, 1.0, scv)
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use approx::assert_relative_eq;
@@ -44,6 +55,7 @@ mod tests {
         assert_relative_eq!(normal(1.644_854), 0.05, max_relative = 0.01);
         assert_relative_eq!(normal(-1.0), 0.841_345, max_relative = 0.001);
         assert_relative_eq!(gamma(6.0, 2.0, 4.0), (-3.0_f64).exp(), max_relative = 0.05);
+        assert_relative_eq!(short_gap(0.1, 4.0), 0.4365, max_relative = 0.02);
         assert_relative_eq!(gamma(4.744, 2.0, 2.0), 0.05, max_relative = 0.03);
     }
 }

@@ -19,6 +19,8 @@ pub(super) struct Request {
     pub class: u32,
     pub size: Size,
     pub arrived: f64,
+    /// The time for which it queued before it was admitted.
+    pub queued: f64,
     pub first_token: f64,
     pub finished: f64,
     pub preempted: bool,
@@ -171,7 +173,10 @@ impl Engine<'_> {
         }
         self.kv_used += prompt.kv_share;
         let is_new = self.preempted.pop().is_none();
-        self.next += usize::from(is_new);
+        if let Some(arrival) = self.next_arrival().filter(|_| is_new) {
+            self.requests[self.next].queued += self.now - arrival;
+            self.next += 1;
+        }
         if is_new && self.server.role == Role::Decode {
             self.start_decoding(prompt);
         } else {

@@ -125,6 +125,7 @@ impl<'a> Fleet<'a> {
             class: arrival.class,
             size: arrival.size,
             arrived: arrival.time.0,
+            queued: 0.0,
             first_token: 0.0,
             finished: 0.0,
             preempted: false,
@@ -148,7 +149,7 @@ impl<'a> Fleet<'a> {
             served.extend(decoded.into_iter().flat_map(|(_, _, requests)| requests));
         }
         served.retain(|request| (before..before + during).contains(&request.id));
-        Outcome::of(demand, &served, self.serving.latency, self.classes.len())
+        Outcome::of(demand, &served, self.serving, self.classes.len())
     }
 
     fn arrivals(&self, rate: Rate, seed: u64) -> Box<dyn Iterator<Item = Arrival> + '_> {

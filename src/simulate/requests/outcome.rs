@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::engine::Request;
-use crate::scenario::Latency;
+use crate::scenario::{Burst, Serving};
 use crate::units::{Rate, Seconds, Share};
 
 /// A fleet keeps up while its queue grows by less than this share of the time that passes.
@@ -66,7 +66,15 @@ impl Request {
 }
 
 impl Outcome {
-    pub(super) fn of(demand: Rate, requests: &[Request], latency: Latency, classes: usize) -> Self {
+    pub(super) fn of(
+        demand: Rate,
+        requests: &[Request],
+        serving: &Serving,
+        classes: usize,
+    ) -> Self {
+        let latency = serving.latency;
+        // A trace may simply be busier in its second half.
+        let is_steady = matches!(serving.burst, Burst::Random { .. });
         let within = |time: Option<f64>, target: Option<Seconds>| {
             time.zip(target).is_none_or(|(time, target)| time <= target.0)
         };
@@ -93,7 +101,7 @@ impl Outcome {
             requests: requests.len(),
             meets_target: keeps(ttft, latency.ttft)
                 && keeps(tpot, latency.tpot)
-                && keeps_up(requests),
+                && (!is_steady || keeps_up(requests)),
             ttft,
             tpot,
             on_target: share(counts.iter().map(|&(kept, _)| kept as usize).sum()),
@@ -105,7 +113,7 @@ impl Outcome {
     }
 }
 
-/// Whether requests late in the run take about as long as early ones. An overloaded fleet can keep
+/// Whether requests late in the run queue about as long as early ones. An overloaded fleet can keep
 /// a loose target for a while, or have none, and still falls behind for good.
 fn keeps_up(requests: &[Request]) -> bool {
     let Some((start, end)) = requests.iter().map(|each| each.arrived).minmax().into_option() else {
@@ -114,8 +122,8 @@ fn keeps_up(requests: &[Request]) -> bool {
     let middle = (start + end) / 2.0;
     let [early, late] = [true, false].map(|early| {
         let half = requests.iter().filter(|each| (each.arrived < middle) == early);
-        let times = half.map(|each| each.finished - each.arrived).collect_vec();
+        let times = half.map(|each| each.queued).collect_vec();
         times.iter().sum::<f64>() / times.len().max(1) as f64
     });
-    late - early <= BACKLOG * (end - middle) || late <= 1.5 * early
+    late - early <= BACKLOG * (end - middle)
 }
