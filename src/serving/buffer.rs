@@ -28,6 +28,8 @@ pub(super) struct Smoothing {
     pub gap_scv: f64,
     /// How long a request takes when it just keeps the target; `None` with no target.
     lifetime: Option<Seconds>,
+    /// The spare rate that keeps prompts from colliding, for Poisson arrivals.
+    spare: Rate,
 }
 
 impl Smoothing {
@@ -36,16 +38,23 @@ impl Smoothing {
             Burst::Random { gap_spread, .. } => gap_spread * gap_spread,
             Burst::Trace(_) => 1.0,
         };
-        let has_target = latency.ttft.or(latency.tpot).is_some();
         let reply = latency.tpot.unwrap_or(USUAL_TPOT) * profile.decoded;
-        Self { gap_scv, lifetime: has_target.then(|| latency.ttft.unwrap_or_default() + reply) }
+        // A prompt that meets another delays its own first token, or stalls a reply.
+        let stall = latency.tpot.filter(|_| profile.decoded > 0.0).map(|_| reply * knob(31, 0.3));
+        let window = latency.ttft.into_iter().chain(stall).reduce(Seconds::min);
+        let in_prompts = profile.fresh / (profile.fresh + 20.0 * profile.decoded + 500.0);
+        let spare = window.map_or(0.0, |window| knob(32, 1.2) * in_prompts / window.0);
+        let lifetime = window.map(|_| latency.ttft.unwrap_or_default() + reply);
+        Self { gap_scv, lifetime, spare: Rate(spare) }
     }
 
     /// The factor on a rate: the square-root rule on the requests in flight.
     pub fn factor(&self, rate: Rate) -> f64 {
         let Some(lifetime) = self.lifetime else { return 1.0 };
         let in_flight = (rate.0 * lifetime.0).max(1e-9);
-        1.0 + (knob(19, 1.0) * (self.gap_scv / in_flight).sqrt()).min(knob(20, 0.5))
+        let swell = knob(19, 0.7) * (self.gap_scv / in_flight).sqrt();
+        let collisions = self.gap_scv * self.spare.0 / rate.0.max(1e-9);
+        1.0 + swell.hypot(collisions).min(knob(20, 0.6))
     }
 }
 

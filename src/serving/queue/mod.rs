@@ -17,7 +17,7 @@ use crate::units::{Rate, Seconds, Share, Tokens};
 
 pub(crate) fn knob(index: usize, default: f64) -> f64 {
     static KNOBS: std::sync::LazyLock<Vec<Option<f64>>> = std::sync::LazyLock::new(|| {
-        (0..32).map(|i| std::env::var(format!("K{i}")).ok().and_then(|v| v.parse().ok())).collect()
+        (0..40).map(|i| std::env::var(format!("K{i}")).ok().and_then(|v| v.parse().ok())).collect()
     });
     KNOBS[index].unwrap_or(default)
 }
@@ -197,7 +197,7 @@ impl<'a> Queue<'a> {
         let spare = (steps.prefill - steps.per_token * steps.prefill_tokens).max(0.0) * unused;
         let in_prefill = steps.prefill_share * steps.prefill / steps.mean;
         let base = (1.0 - in_prefill) * decoding + in_prefill * spare;
-        let boarding = (base / (1.0 - load)).min(steps.full) * (knob(1, 0.75) + load * unused);
+        let boarding = (base / (1.0 - load)).min(steps.full) * (knob(1, 0.95) + load * unused);
 
         let own = |tokens: f64| {
             (self.own_prefill(steps.running, tokens).time() + self.handover(tokens)).0
@@ -383,7 +383,7 @@ impl Loaded<'_> {
             + (1.0 - meets) * beyond(decode);
         // No step takes longer than a full one, however many prompts are waiting.
         let slow = if prompts.work > 0.0 {
-            slow.min(beyond(count * (steps.full + crowding)))
+            slow.min(beyond(count * (steps.slowest + crowding)))
         } else {
             slow
         };

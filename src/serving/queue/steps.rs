@@ -38,6 +38,8 @@ pub(super) struct Steps {
     pub room: f64,
     /// The time of a step with that many.
     pub full: f64,
+    /// The time of the slowest step. In a pipeline that may be one that a single prompt fills in part.
+    pub slowest: f64,
     /// What one more prompt token adds to a step.
     pub per_token: f64,
 }
@@ -104,6 +106,7 @@ impl Queue<'_> {
             prefill_tokens: 0.0,
             room,
             full: decode,
+            slowest: decode,
             per_token: 0.0,
         };
         if self.fresh() > 0.0 {
@@ -155,6 +158,11 @@ impl Queue<'_> {
             prefill,
             prefill_tokens: lump,
             full,
+            slowest: if chunk < room {
+                full.max(self.step(batch, chunk, attended).time().0)
+            } else {
+                full
+            },
             per_token,
             ..*steps
         };

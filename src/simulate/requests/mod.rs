@@ -73,6 +73,8 @@ impl Replay {
         let mut runs = vec![outcome.clone()];
         let breaking_load =
             breaking_load(planned_capacity, &mut runs, |demand| fleet.run(demand, seed));
+        // Lighter loads are cheap to run, and show the shape of the curve.
+        runs.extend([0.5, 0.7, 0.85].map(|part| fleet.run(planned_capacity * part, seed)));
         runs.sort_by(|a, b| a.demand.0.total_cmp(&b.demand.0));
 
         let placements = period.placements.iter().filter(|each| each.workload == workload);

@@ -1,9 +1,11 @@
 //! Seeded scenarios that vary the chip, model, sizes, target, techniques and fleet size. The
 //! benchmark and the tests draw from the same ones.
 
-use fleetmix::scenario::Scenario;
+use fleetmix::optimize::{Options, optimize};
+use fleetmix::scenario::{Burst, Scenario};
 use fleetmix::serving::{Menu, Role};
-use fleetmix::units::Rate;
+use fleetmix::simulate::requests::{Replay, replay};
+use fleetmix::units::{Rate, Share};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -33,37 +35,79 @@ const MODELS: [&str; 10] = [
     "deepseek-r1",
 ];
 
-/// A scenario with no headroom, whose demand just fills a whole number of the best replicas.
+/// The real traces, under `traces` in the folder that `FLEETMIX_DATA` names.
+pub const TRACES: [&str; 3] = [
+    "AzureLLMInferenceTrace_conv.csv",
+    "AzureLLMInferenceTrace_code.csv",
+    "mooncake_conversation_trace.jsonl",
+];
+
+/// A scenario of one workload with no headroom.
 pub struct Drawn {
     pub yaml: String,
     pub scenario: Scenario,
     pub menu: Menu,
 }
 
-/// The first scenario from this seed that some offered chip can serve.
+impl Drawn {
+    /// Plans the scenario and replays the plan.
+    pub fn replay(&self, seed: u64) -> Replay {
+        let options = Options { gap: Share(0.01), ..Options::default() };
+        let solved = optimize(&self.scenario, &self.menu, &options);
+        let plan = solved.unwrap_or_else(|error| panic!("{error}\n{}", self.yaml)).plan;
+        replay(&self.scenario, &self.menu, &plan, seed).remove(0).expect("it is predicted")
+    }
+}
+
+/// The first scenario from this seed that its main offer can serve. Its demand just fills a whole
+/// number of the best replicas, so that rounding up lends the plan no margin.
 pub fn draw(seed: u64, most_replicas: f64) -> Drawn {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     loop {
         let template = template(&mut random);
-        let load = |peak: Rate| {
-            let yaml = template.replace("PEAK", &format!("{:.6} req/s", peak.0));
-            (
-                fleetmix::input::from_str(&yaml).unwrap_or_else(|error| panic!("{error}\n{yaml}")),
-                yaml,
-            )
-        };
-        let (scenario, _) = load(Rate(1.0));
-        let menu = Menu::new(&scenario);
-        let Some(capacity) = best_capacity(&scenario, &menu) else { continue };
-        let full = capacity * between(&mut random, 1.0, most_replicas + 1.0).floor();
-        let (scenario, yaml) = load(menu.workloads[0].most_demand(full) * 0.999);
-        return Drawn { yaml, scenario, menu };
+        let Drawn { scenario, menu, .. } = load(&template, Rate(1.0));
+        if let Some(capacity) = best_capacity(&scenario, &menu) {
+            let full = capacity * between(&mut random, 1.0, most_replicas + 1.0).floor();
+            return load(&template, menu.workloads[0].most_demand(full) * 0.999);
+        }
     }
 }
 
-/// The capacity, for the whole mix of classes, of the offered replica that serves most for its GPUs.
+/// The first scenario from this seed that serves a real trace, at `speed` times its own rate.
+pub fn draw_for_trace(trace: &str, speed: f64, seed: u64) -> Drawn {
+    let data = std::env::var("FLEETMIX_DATA").expect("FLEETMIX_DATA names the folder of real data");
+    let path = std::path::Path::new(&data).join("traces").join(trace);
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let hashed = trace.ends_with("jsonl");
+    loop {
+        let requests = format!("{{ trace: {path:?}, classes: {} }}", pick(&mut random, &[1, 1, 3]));
+        let ttft = between(&mut random, 500.0, 5_000.0) * if hashed { 6.0 } else { 1.0 };
+        let tpot = between(&mut random, 25.0, 120.0);
+        let target = format!("latency: {{ ttft: {ttft:.0}ms, tpot: {tpot:.0}ms }}");
+        let extra = pick(
+            &mut random,
+            &["", "", "", "disaggregated: true", if hashed { "prefix_cache: trace" } else { "" }],
+        );
+        let template = scenario(&mut random, &requests, &target, extra);
+        let Drawn { scenario, menu, .. } = load(&template, Rate(1.0));
+        let serving = scenario.workloads[0].serving.as_ref().expect("it has a model");
+        let Burst::Trace(timing) = &serving.burst else { panic!("{trace} gave no timing") };
+        if best_capacity(&scenario, &menu).is_some() {
+            return load(&template, timing.rate * speed);
+        }
+    }
+}
+
+fn load(template: &str, peak: Rate) -> Drawn {
+    let yaml = template.replace("PEAK", &format!("{:.9} req/s", peak.0));
+    let scenario =
+        fleetmix::input::from_str(&yaml).unwrap_or_else(|error| panic!("{error}\n{yaml}"));
+    Drawn { menu: Menu::new(&scenario), scenario, yaml }
+}
+
+/// The capacity, for the whole mix of classes, of the main offer's replica that serves most for its GPUs.
 fn best_capacity(scenario: &Scenario, menu: &Menu) -> Option<Rate> {
-    let offered = menu.workloads[0].deployments.iter().filter(|each| !each.offers.is_empty());
+    let offered = menu.workloads[0].deployments.iter().filter(|each| each.offers.contains(&0));
     let rates = offered.filter(|each| each.role == Role::Whole).filter_map(|each| {
         let classes = scenario.workloads[0].classes.iter().zip(&each.capacity);
         let time: Option<f64> = classes.map(|(class, rate)| Some(class.share.0 / (*rate)?.0)).sum();
@@ -110,6 +154,10 @@ fn template(random: &mut ChaCha8Rng) -> String {
         9 => target.clear(),
         _ => {}
     }
+    scenario(random, &requests, &target, extra)
+}
+
+fn scenario(random: &mut ChaCha8Rng, requests: &str, target: &str, extra: &str) -> String {
     let (model, precision) = (pick(random, &MODELS), pick(random, &["", "precision: fp8"]));
     let offer = |name: &str, random: &mut ChaCha8Rng, quota: &str| {
         let chip = pick(random, &CHIPS);
