@@ -13,7 +13,7 @@ use super::{
 };
 use crate::roofline::Replica;
 use crate::scenario::{Scenario, Serving, Sizes, Workload};
-use crate::units::{Rate, Share, Tokens};
+use crate::units::{Rate, Share};
 
 /// Up to this many classes, each may have replicas of its own, tuned for it.
 const FEW_CLASSES: usize = 16;
@@ -55,11 +55,8 @@ impl<'a> Predictor<'a> {
     }
 
     pub fn buffer(&self) -> Buffer {
-        let mean = |of: fn(&Sizes) -> Tokens| {
-            self.classes.iter().map(|(share, sizes)| of(sizes) * share.0).sum()
-        };
-        let means = [mean(|sizes| sizes.input), mean(|sizes| sizes.output)];
-        Buffer::new(self.whole.smoothing(), &self.serving.burst, self.serving.latency, means)
+        let Serving { burst, latency, .. } = self.serving;
+        Buffer::new(self.whole.smoothing(), burst, *latency, &self.classes)
     }
 
     /// Every deployment on the chips that the workload has not measured.

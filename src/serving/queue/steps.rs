@@ -92,7 +92,7 @@ impl Queue<'_> {
             (StepCost::default(), 0.0)
         };
         let decode = decode_cost.time().0.max(IDLE_STEP);
-        let room = self.server.limits.step_tokens.0 - running * self.server.tokens_per_sequence();
+        let room = self.room(running);
         let mut steps = Steps {
             arrivals,
             per_reply,

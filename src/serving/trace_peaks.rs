@@ -1,0 +1,162 @@
+//! How much harder a trace is to serve than random arrivals of the same mean.
+//!
+//! The trace's tokens go through one ideal server, which is made just fast enough that few requests
+//! wait long. The peak is how many times faster the same requests, shuffled and at random times,
+//! could come to that server.
+
+use std::sync::{Arc, OnceLock};
+
+use itertools::{Itertools, iproduct};
+use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::scenario::{Latency, Size, Sizes, Trace};
+use crate::units::{Rate, Seconds, Share, Tokens};
+
+/// The multiples of a trace's own rate at which its peak is measured, each twice the last.
+const SPEEDS: [f64; 9] = [0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0, 16.0];
+/// The most requests that one measurement goes through.
+const MOST_REQUESTS: usize = 400_000;
+/// A long wait, as a share of the TTFT target. The rest of it goes to the prompt's own prefill.
+const LONG_WAIT: f64 = 0.5;
+/// A long stall, as a share of the time that a reply may take.
+const LONG_STALL: f64 = 0.33;
+
+#[derive(Debug)]
+pub(super) struct TracePeaks {
+    trace: Arc<Trace>,
+    /// The share of requests that may wait long.
+    miss: f64,
+    /// What counts as long: for prompts, and for replies.
+    delays: [Seconds; 2],
+    /// The prompt and reply tokens that each class brings to the workload's mean request.
+    planned: Vec<[Tokens; 2]>,
+    at_speed: [OnceLock<f64>; SPEEDS.len()],
+}
+
+/// When each request comes, in seconds, and its tokens.
+type Stream = Vec<(f64, f64)>;
+
+impl TracePeaks {
+    /// `lifetime` is how long a request takes when it just keeps the target.
+    pub fn new(
+        trace: Arc<Trace>,
+        latency: Latency,
+        lifetime: Seconds,
+        classes: &[(Share, &Sizes)],
+    ) -> Self {
+        let reply = lifetime - latency.ttft.unwrap_or_default();
+        // A wait for prefill delays a first token, and the same backlog stalls running replies.
+        let stall = latency.tpot.filter(|_| reply > Seconds(0.0)).map(|_| reply * LONG_STALL);
+        let wait = latency.ttft.map(|ttft| ttft * LONG_WAIT);
+        let planned =
+            classes.iter().map(|(share, sizes)| [sizes.input * share.0, sizes.output * share.0]);
+        Self {
+            trace,
+            miss: (1.0 - latency.percentile.0) * 0.9,
+            delays: [
+                wait.into_iter().chain(stall).fold(lifetime, Seconds::min),
+                lifetime * LONG_STALL,
+            ],
+            planned: planned.collect(),
+            at_speed: Default::default(),
+        }
+    }
+
+    /// The factor on this demand, at least 1.
+    pub fn at(&self, demand: Rate) -> f64 {
+        let speed = (demand / self.trace.rate).clamp(SPEEDS[0], SPEEDS[SPEEDS.len() - 1]);
+        let place = (speed / SPEEDS[0]).log2();
+        let [below, above] = [place.floor(), place.ceil()].map(|place| {
+            let place = place as usize;
+            SPEEDS[place] * self.at_speed[place].get_or_init(|| self.measure(place))
+        });
+        (below + (above - below) * (place.fract().exp2() - 1.0)) / speed
+    }
+
+    /// The worst peak of prompts or replies: of all requests, or of a class with its own replicas.
+    fn measure(&self, place: usize) -> f64 {
+        let fastest = (MOST_REQUESTS / self.trace.arrivals.len()).max(1) as f64;
+        let speed = SPEEDS[place].min(fastest);
+        // Past the last speed random arrivals would be smoother still, so they count as even.
+        let is_last = speed < SPEEDS[place] || place + 1 == SPEEDS.len();
+        let (rate, length) = (self.trace.rate * speed, self.trace.length / speed.min(1.0));
+        let all = self.trace.at_rate(rate).take_while(|each| each.time < length).collect_vec();
+        let means = [0, 1].map(|part| self.planned.iter().map(|tokens| tokens[part]).sum());
+        let classes = self.planned.iter().zip(0..).filter(|_| self.planned.len() > 1);
+        let classes = classes.map(|(planned, class)| (*planned, Some(class)));
+        let parts: [fn(Size) -> u32; 2] = [|size| size.input, |size| size.output];
+        let streams = iproduct!(classes.chain([(means, None)]), 0..2);
+        let peaks = streams.filter_map(|((planned, class), part)| {
+            let own = all.iter().filter(|each| class.is_none_or(|class| each.class == class));
+            let real =
+                own.map(|each| (each.time.0, f64::from(parts[part](each.size)))).collect_vec();
+            let even = real.iter().map(|(_, tokens)| tokens).sum::<f64>() / length.0;
+            // The target is the whole workload's, so a small class may take half of its misses.
+            let miss = self.miss * (0.5 * all.len() as f64 / real.len() as f64).clamp(1.0, 5.0);
+            let patience = Patience { delay: self.delays[part].0, miss: miss.min(0.5) };
+            let peak = (even > 0.0).then(|| match patience.needs(&real, even) {
+                server if is_last => server / even,
+                server => patience.tolerates(&shuffled(&real, length), server, even),
+            })?;
+            // The busiest hour's requests may be longer than the whole trace's.
+            Some(peak * even / (planned[part].0 * rate.0))
+        });
+        peaks.fold(1.0, f64::max)
+    }
+}
+
+/// At most a share `miss` of requests may wait longer than `delay` seconds.
+#[derive(Clone, Copy)]
+struct Patience {
+    delay: f64,
+    miss: f64,
+}
+
+impl Patience {
+    /// The slowest server that will do for a stream whose mean is `even`, in tokens a second.
+    fn needs(self, stream: &Stream, even: f64) -> f64 {
+        even * last_where(|factor| !self.is_kept(stream, even * factor))
+    }
+
+    /// How many times faster a stream could come to this server.
+    fn tolerates(self, stream: &Stream, server: f64, even: f64) -> f64 {
+        // Time that passes faster is the same as a slower server and a longer delay.
+        last_where(|factor| {
+            let longer = Self { delay: self.delay * factor, ..self };
+            even * factor < server && longer.is_kept(stream, server / factor)
+        })
+    }
+
+    /// Lindley's recursion.
+    fn is_kept(self, stream: &Stream, server: f64) -> bool {
+        let (mut free_at, mut late, per_token) = (0.0_f64, 0_u32, 1.0 / server);
+        for (time, tokens) in stream {
+            late += u32::from(free_at > time + self.delay);
+            free_at = free_at.max(*time) + tokens * per_token;
+        }
+        f64::from(late) <= self.miss * stream.len() as f64
+    }
+}
+
+/// The largest factor from 1 up for which something holds, to within 1%.
+fn last_where(holds: impl Fn(f64) -> bool) -> f64 {
+    let (mut low, mut ratio) = (1.0, 16_384.0_f64);
+    while ratio > 1.01 {
+        ratio = ratio.sqrt();
+        if holds(low * ratio) {
+            low *= ratio;
+        }
+    }
+    low
+}
+
+/// The same requests in another order, at random times.
+fn shuffled(stream: &Stream, length: Seconds) -> Stream {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let mut tokens = stream.iter().map(|(_, tokens)| *tokens).collect_vec();
+    tokens.shuffle(&mut random);
+    let times = stream.iter().map(|_| random.random::<f64>() * length.0);
+    times.sorted_unstable_by(f64::total_cmp).zip(tokens).collect()
+}
