@@ -7,5 +7,7 @@ pub mod conflict;
 pub mod decision;
 pub mod estimate;
 pub mod explain;
+pub mod mix;
 pub mod rules;
 pub mod sweep;
+pub mod trials;

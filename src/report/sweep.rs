@@ -1,1 +1,167 @@
-//! The answer to `sweep`.
+//! How the answer moves with an input, as a table and charts.
+
+use itertools::Itertools;
+
+use super::explain::{difference, failure, gap_note, plan_sentence, time_warning, title};
+use super::{Axis, Bar, Cell, Chart, Document, Section, Series, Table, Unit, row};
+use crate::analysis::sweep::{Point, Sensitivity, Shift, Sweep};
+use crate::analysis::trials::Outcome;
+use crate::scenario::Scenario;
+use crate::units::Share;
+
+/// What `sweep` prints for one or two keys.
+pub fn document(scenario: &Scenario, sweep: &Sweep) -> Document {
+    let keys = sweep.keys.iter().map(|vary| &vary.key).join(" and ");
+    let causes = sweep.points.iter().filter_map(|point| point.cause.as_ref()).unique().take(5);
+    let points = Section::new("")
+        .table(table(sweep))
+        .bullets(causes.map(|cause| format!("No fleet where {cause}.")))
+        .warnings(time_warning(sweep.cut_short))
+        .chart(cost_chart(sweep));
+    let flips = match flips(sweep) {
+        none if none.is_empty() => vec!["The fleet is of the same kind at every point.".into()],
+        flips => flips,
+    };
+    let flips = Section::new("Where the mix flips").bullets(flips);
+    Document::new(title(scenario, "how the plan moves", "How the plan moves"))
+        .subtitle(format!("Planned afresh at each value of {keys}"))
+        .section(points)
+        .section(mix_chart(sweep).into_iter().fold(flips, Section::chart))
+}
+
+/// An empty value removes its key.
+fn shown(value: &str) -> &str {
+    if value.is_empty() { "(not set)" } else { value }
+}
+
+/// The keys' last words, where those tell them apart.
+fn short_keys(sweep: &Sweep) -> Vec<&str> {
+    let full = || sweep.keys.iter().map(|vary| vary.key.as_str());
+    let last = full().filter_map(|key| key.rsplit('.').next());
+    if last.clone().all_unique() { last.collect() } else { full().collect() }
+}
+
+fn table(sweep: &Sweep) -> Table {
+    let rows = sweep.points.iter().map(|point| {
+        let fleet = point.outcome.fleet();
+        let reserved = fleet.map(|fleet| {
+            let part = fleet.mix.payment.iter().find(|part| part.name == "reserved");
+            part.map_or(Share(0.0), |part| part.share)
+        });
+        let figures = row![
+            fleet.map(|fleet| fleet.total),
+            fleet.map(|fleet| fleet.gap),
+            fleet.map(|fleet| Cell::Number(fleet.mix.mean_gpus, Unit::Count)),
+            reserved,
+            fleet.map(|fleet| fleet.mix.to_string()).or(failure(&point.outcome).map(String::from)),
+            point.flips[0].as_ref().map(|_| "flip"),
+        ];
+        point.values.iter().map(|value| shown(value).into()).chain(figures).collect()
+    });
+    let figures = ["Total", "Gap", "Mean GPUs", "Reserved", "Fleet", "Mix"];
+    Table::new("sweep", short_keys(sweep).into_iter().chain(figures)).rows(rows)
+}
+
+fn flips(sweep: &Sweep) -> Vec<String> {
+    let names = short_keys(sweep);
+    let along = |key: usize| {
+        let (names, count) = (&names, sweep.keys[0].values.len());
+        sweep.points.iter().enumerate().filter_map(move |(place, point)| {
+            let what = point.flips[key].as_ref()?;
+            let before = &sweep.points[place - count.pow(key as u32)].values[key];
+            let other = names.iter().zip(&point.values).enumerate().find(|&(at, _)| at != key);
+            let held = other.map(|(_, (name, value))| format!(", with {name} at {}", shown(value)));
+            let (from, to) = (shown(before), shown(&point.values[key]));
+            Some(format!("From {} {from} to {to}{}: {what}.", names[key], held.unwrap_or_default()))
+        })
+    };
+    (0..sweep.keys.len()).flat_map(along).collect()
+}
+
+fn first_axis(sweep: &Sweep) -> Axis {
+    let vary = &sweep.keys[0];
+    Axis::names(&vary.key, vary.values.iter().map(|value| shown(value).to_owned()))
+}
+
+fn cost_chart(sweep: &Sweep) -> Chart {
+    let runs = || sweep.points.chunks(sweep.keys[0].values.len());
+    let at = |(place, point): (usize, &Point)| Some((place as f64, point.outcome.fleet()?.total.0));
+    let lines = runs().map(|run| {
+        let label = run[0].values.get(1).map_or("total", |value| shown(value));
+        Series::line(label, run.iter().enumerate().filter_map(at))
+    });
+    let flipped =
+        runs().flat_map(|run| run.iter().enumerate().filter(|(_, it)| it.flips[0].is_some()));
+    let series = lines.chain([Series::ring("the mix flips", flipped.filter_map(at))]);
+    let title = format!("Total cost by {}", short_keys(sweep).join(" and "));
+    Chart::new("sweep", title, first_axis(sweep), Axis::linear("Total cost", Unit::Usd), series)
+}
+
+fn mix_chart(sweep: &Sweep) -> Option<Chart> {
+    let fleets = || sweep.points.iter().map(|point| point.outcome.fleet());
+    let chips = fleets().flatten().flat_map(|fleet| &fleet.mix.chips).map(|it| &it.name).unique();
+    let series = chips.map(|chip| {
+        let gpus =
+            fleets().map(|it| it.map_or(0.0, |it| it.mix.mean_gpus * it.mix.share_of(chip).0));
+        Series::columns(chip, (0..).map(f64::from).zip(gpus)).chip(chip)
+    });
+    let axis = Axis::linear("GPUs held, on average", Unit::Count);
+    (sweep.keys.len() == 1)
+        .then(|| Chart::new("sweep-mix", "The fleet by chip", first_axis(sweep), axis, series))
+}
+
+/// What `sweep` prints with no key to vary.
+pub fn sensitivity(scenario: &Scenario, sensitivity: &Sensitivity) -> Document {
+    let Sensitivity { plan, inputs, doubled_demand, cut_short } = sensitivity;
+    let change = |shift: &Shift| difference(&shift.outcome, shift.above_plan);
+    let share = |shift: &Shift| {
+        shift.above_plan.filter(|above| above.proven).map(|above| Share(above.amount / plan.total))
+    };
+    let rows = inputs
+        .iter()
+        .map(|it| row![&it.name, change(&it.down), share(&it.down), change(&it.up), share(&it.up)]);
+    let rows = rows.collect_vec();
+    let note = gap_note(rows.iter().flatten());
+    let flips = inputs.iter().flat_map(|input| {
+        [("down", &input.down), ("up", &input.up)].into_iter().filter_map(|(way, shift)| {
+            Some(format!(
+                "With {} {way}, {}.",
+                input.name.split(" ±").next()?,
+                shift.flip.as_ref()?
+            ))
+        })
+    });
+    let doubled = doubled_demand.as_ref().and_then(|shift| match &shift.outcome {
+        Outcome::Planned(fleet) => Some(format!(
+            "Twice the demand would cost {}, {:.2} times as much, on {}.",
+            Cell::from(fleet.total),
+            fleet.total / plan.total,
+            fleet.mix
+        )),
+        Outcome::Infeasible => Some("No fleet could meet twice the demand.".into()),
+        Outcome::Unknown => None,
+    });
+    let bars = inputs.iter().filter_map(|input| {
+        let totals =
+            [&input.down, &input.up].map(|shift| shift.outcome.fleet().map(|it| it.total.0));
+        let ends = totals.into_iter().flatten().chain([plan.total.0]);
+        let (low, high) = ends.minmax().into_option()?;
+        let failed = failure(&input.down.outcome).or(failure(&input.up.outcome));
+        let label =
+            failed.map_or(input.name.clone(), |why| format!("{} ({why} one way)", input.name));
+        Some(Bar::range(label, low - plan.total.0, high - plan.total.0))
+    });
+    let axis = Axis::linear("Change in the total cost", Unit::Usd);
+    let columns = ["Input", "Cost if down", "Share if down", "Cost if up", "Share if up"];
+    let section = Section::new("")
+        .sentence(plan_sentence(plan))
+        .table(Table::new("sweep-sensitivity", columns).rows(rows))
+        .bullets(doubled.into_iter().chain(flips).chain(note))
+        .warnings(time_warning(*cut_short))
+        .chart(Chart::bars("sweep-sensitivity", "What moves the cost most", axis, bars));
+    Document::new(title(scenario, "what moves the cost", "What moves the cost"))
+        .subtitle(
+            "Each input is moved alone, and the fleet planned afresh before anything is signed",
+        )
+        .section(section)
+}

@@ -14,7 +14,7 @@ use prover::Prover;
 
 use super::rules::{Rule, Stated, without};
 use crate::optimize::Options;
-use crate::scenario::{Scenario, When};
+use crate::scenario::Scenario;
 use crate::serving::{Menu, unrunnable_jobs};
 use crate::units::Month;
 
@@ -58,8 +58,7 @@ pub fn diagnose(scenario: &Scenario, menu: &Menu, options: &Options) -> Diagnosi
     }
     let options = Prover::options(options);
     let mut prover = Prover::new(scenario, menu, &options);
-    let failing = prover.failing_period();
-    let conflict = conflict(&mut prover, &rules, failing);
+    let conflict = conflict(&mut prover, &rules);
     let suspects = conflict.rules.iter().map(|each| each.rule).collect_vec();
     let fixes = fix::find(&mut prover, &rules, &suspects);
     Diagnosis { unservable, conflict: Some(conflict), fixes }
@@ -71,8 +70,8 @@ pub fn unservable(scenario: &Scenario, menu: &Menu) -> Vec<String> {
     workloads.chain(unrunnable_jobs(scenario, menu)).collect()
 }
 
-fn conflict(prover: &mut Prover, rules: &[Rule], failing: Option<When>) -> Conflict {
-    let scenario = prover.scenario;
+fn conflict(prover: &mut Prover, rules: &[Rule]) -> Conflict {
+    let (scenario, failing) = (prover.scenario, prover.failing_period());
     // The other half of the time is for finding a change that works.
     let reserve = prover.left() / 2;
     let (kept, smallest) = shrink(rules, |kept| {

@@ -20,6 +20,7 @@ pub(super) struct Prover<'a> {
     budget: Budget<'a>,
     /// The periods most likely to fail on their own.
     suspects: Vec<When>,
+    failing: Option<When>,
     witnesses: Vec<Plan>,
 }
 
@@ -30,35 +31,36 @@ impl<'a> Prover<'a> {
     }
 
     pub fn new(scenario: &'a Scenario, menu: &'a Menu, options: &'a Options) -> Self {
-        Self {
+        let mut prover = Self {
             scenario,
             menus: Menus::new(scenario, menu),
             budget: Budget::start(options),
             suspects: slice::suspects(scenario, menu),
+            failing: None,
             witnesses: Vec::new(),
-        }
+        };
+        let failing = prover.first_failing(scenario);
+        prover.suspects.sort_by_key(|&when| Some(when) != failing);
+        Self { failing, ..prover }
     }
 
     pub fn left(&self) -> Duration {
         self.budget.left()
     }
 
-    /// A period that cannot be served even on its own.
-    pub fn failing_period(&mut self) -> Option<When> {
-        let first = self.first_failing(self.scenario);
-        self.suspects.sort_by_key(|&when| Some(when) != first);
-        first
+    /// A period of the scenario that cannot be served even on its own.
+    pub fn failing_period(&self) -> Option<When> {
+        self.failing
+    }
+
+    /// Whether one of the hardest periods is proven infeasible on its own.
+    pub fn is_refuted(&mut self, changed: &Scenario) -> bool {
+        self.first_failing(changed).is_some()
     }
 
     /// Whether the whole scenario is feasible. One period can refute it far sooner than all can.
     pub fn works(&mut self, changed: &Scenario) -> Option<bool> {
-        if self.is_witnessed(changed, &self.menus.of(changed)) {
-            return Some(true);
-        }
-        match self.first_failing(changed) {
-            Some(_) => Some(false),
-            None => self.is_feasible(changed, None),
-        }
+        if self.is_refuted(changed) { Some(false) } else { self.is_feasible(changed, None) }
     }
 
     /// Whether the scenario, or one period of it, is feasible. `None` if time ran out first.
@@ -66,7 +68,7 @@ impl<'a> Prover<'a> {
         let menu = self.menus.of(changed);
         let sliced = only.map(|when| slice::period(changed, when));
         let scenario = sliced.as_ref().unwrap_or(changed);
-        if !super::unservable(changed, &menu).is_empty() && only.is_none() {
+        if only.is_none() && !super::unservable(changed, &menu).is_empty() {
             return Some(false);
         }
         if self.is_witnessed(scenario, &menu) {

@@ -107,6 +107,16 @@ impl Rule {
         rules.chunk_by(|a, b| discriminant(a) == discriminant(b))
     }
 
+    /// The offer whose supply or terms it is about.
+    pub(crate) fn offer(self) -> Option<OfferId> {
+        use Rule::*;
+        match self {
+            Exclude(id) | MaxNodes(id) | MaxOnDemandNodes(id) | AvailableFrom(id) => Some(id),
+            LeadMonths(id, _) | ValidUntil(id, _) | MinNodes(id, _) | StepNodes(id, _) => Some(id),
+            _ => None,
+        }
+    }
+
     /// Takes the rule out of a scenario.
     pub fn lift(self, scenario: &mut Scenario) {
         self.set(scenario, self.scale(scenario).loosest());

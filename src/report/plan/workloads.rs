@@ -239,7 +239,9 @@ impl Report<'_> {
                 ]
             });
         let columns = ["Job", "Runs", "On", "Most nodes", "GPU-hours", "Cost"];
-        Section::new("Jobs").table(Table::new("jobs", columns).rows(rows).limit(15))
+        Section::new("Jobs")
+            .table(Table::new("jobs", columns).rows(rows).limit(15))
+            .bullets(crate::report::explain::job_sizing(scenario, &self.decision.solved.plan))
     }
 }
 

@@ -1,1 +1,0 @@
-//! Why this fleet and not another.

@@ -1,0 +1,252 @@
+//! The price at which an unused chip would enter the fleet.
+//!
+//! With all of the chip's prices times f, any one plan costs a + b × f. A plan that holds the chip
+//! at a low f gives the f at which that plan stops beating today's, and solving again there finds
+//! a plan that lasts longer, until none does.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::Base;
+use crate::analysis::compare::Budget;
+use crate::analysis::decision::cost_by_chip;
+use crate::analysis::mix::{Mix, PAYMENTS, held_gpus};
+use crate::analysis::trials::repriced;
+use crate::optimize::Error;
+use crate::plan::{self, Plan, Pricing};
+use crate::scenario::{Offer, OfferId, Payment, Scenario};
+use crate::units::{Share, Usd};
+
+/// A chip that is on offer and not in the plan.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct UnusedChip {
+    /// Its name.
+    pub gpu: String,
+    /// What would bring it in.
+    #[serde(flatten)]
+    pub entry: Entry,
+}
+
+/// What would bring a chip into the fleet.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(tag = "status", rename_all = "kebab-case")]
+pub enum Entry {
+    /// A lower price.
+    Enters(EntryPrice),
+    /// It can run nothing that is allowed on it.
+    CannotRun,
+    /// `exclude` or `max_rack_power` bars all its offers.
+    Barred,
+    /// It saves nothing even at a fiftieth of its price.
+    NoPrice,
+    /// Time ran out first.
+    Unknown,
+}
+
+/// The price under which a fleet with the chip beats the plan by more than the search's tolerance.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct EntryPrice {
+    /// The share to take off every price of the chip.
+    pub discount: Share,
+    /// The offer from which most of it would be taken.
+    pub offer: String,
+    /// How that would be paid for.
+    pub payment: String,
+    /// Whether the prices are for buying a GPU, and not for an hour of one.
+    pub purchase: bool,
+    /// That price today.
+    pub price: Usd,
+    /// That price with the discount.
+    pub entry_price: Usd,
+    /// The share of the fleet's GPU-hours that the chip would then have.
+    pub share: Share,
+    /// Whether that fleet costs less than the lower bound of all fleets without the chip.
+    pub proven: bool,
+}
+
+impl UnusedChip {
+    /// For ranking: more than any discount if it has no entry price.
+    pub(super) fn discount(&self) -> f64 {
+        match &self.entry {
+            Entry::Enters(price) => price.discount.0,
+            _ => f64::INFINITY,
+        }
+    }
+}
+
+/// The factors on a chip's prices are whole numbers of this part.
+const PARTS: u32 = 1000;
+/// The lowest that is tried.
+const LOWEST: u32 = 20;
+/// The most solves for one chip, once it has entered.
+const ROUNDS: usize = 4;
+/// Beyond this many offers, the chip competes only with those that the plan uses.
+const SMALL_MARKET: usize = 8;
+
+pub(super) fn unused(base: &Base) -> Vec<String> {
+    let chips = base.scenario.offers.iter().map(|offer| &offer.accelerator.name).unique();
+    chips.filter(|chip| base.fleet.mix.share_of(chip).0 == 0.0).cloned().collect()
+}
+
+/// The total that a fleet with a new chip has to beat.
+pub(super) struct Hurdle<'a> {
+    base: &'a Base<'a>,
+    total: Usd,
+    in_use: Vec<bool>,
+}
+
+impl<'a> Hurdle<'a> {
+    /// A saving within the gap asked for could be a luckier search, and `plan` might stop short of it.
+    pub fn new(base: &'a Base<'a>, best_known: Usd, gap: Share) -> Self {
+        let avoidable = best_known - Pricing::new(base.scenario).existing_total();
+        let total = (best_known - avoidable * gap.0).max(base.solved.lower_bound);
+        let held = held_gpus(base.scenario, &base.solved.plan);
+        Self { base, total, in_use: held.iter().map(|gpus| *gpus != [0.0; 3]).collect() }
+    }
+
+    pub fn entry(&self, chip: &str, budget: &Budget) -> Result<UnusedChip, Error> {
+        let entry = match self.obstacle(chip) {
+            Some(obstacle) => obstacle,
+            None => self.search(chip, budget)?,
+        };
+        Ok(UnusedChip { gpu: chip.into(), entry })
+    }
+
+    fn obstacle(&self, chip: &str) -> Option<Entry> {
+        let Base { scenario, menu, .. } = self.base;
+        let serving =
+            scenario.workloads.iter().zip(&menu.workloads).flat_map(|(workload, menu)| {
+                let offers = menu.deployments.iter().flat_map(|deployment| &deployment.offers);
+                offers.map(|&id| (id, &workload.allowed))
+            });
+        let jobs = scenario.jobs.iter().zip(&menu.jobs);
+        let jobs =
+            jobs.flat_map(|(job, options)| options.iter().map(|it| (it.offer, &job.allowed)));
+        let hosts = serving.chain(jobs).map(|(id, allowed)| (id, &scenario.offers[id], allowed));
+        let mut hosts = hosts
+            .filter(|(_, offer, allowed)| offer.accelerator.name == chip && allowed.includes(offer))
+            .peekable();
+        if hosts.peek().is_none() {
+            return Some(Entry::CannotRun);
+        }
+        (!hosts.any(|(id, offer, _)| scenario.constraints.allows(id, offer)))
+            .then_some(Entry::Barred)
+    }
+
+    fn search(&self, chip: &str, budget: &Budget) -> Result<Entry, Error> {
+        let mut market = self.base.scenario.clone();
+        if market.offers.len() > SMALL_MARKET {
+            let is_idle =
+                |&id: &OfferId| !self.in_use[id] && market.offers[id].accelerator.name != chip;
+            let idle = (0..market.offers.len()).filter(is_idle).collect_vec();
+            market.constraints.exclude.extend(idle);
+        }
+        let (mut parts, mut rounds) = (self.first_guess(chip), 0);
+        let mut best: Option<(u32, Plan)> = None;
+        while rounds < ROUNDS {
+            let start = best.as_ref().map_or(&self.base.solved.plan, |(_, plan)| plan).clone();
+            let cheaper = at_price(&market, chip, parts);
+            let found = match budget.solve(&cheaper, self.base.menu, vec![start], None) {
+                Ok(solved) => {
+                    self.break_even(chip, &solved.plan, parts).map(|at| (at, solved.plan))
+                }
+                Err(Error::TimeLimit | Error::Infeasible) => break,
+                Err(error) => return Err(error),
+            };
+            match found {
+                Some((until, plan)) => {
+                    let is_settled = best.is_some() && until - parts <= parts / 100;
+                    (best, parts, rounds) = (Some((until, plan)), until, rounds + 1);
+                    if is_settled || until == PARTS {
+                        break;
+                    }
+                }
+                None if best.is_some() || budget.cut_short() => break,
+                None if parts == LOWEST => return Ok(Entry::NoPrice),
+                None => parts = if parts > 8 * LOWEST { parts * 2 / 5 } else { LOWEST },
+            }
+        }
+        let price = best.and_then(|(parts, plan)| self.price(chip, parts, &plan));
+        Ok(price.map_or(Entry::Unknown, Entry::Enters))
+    }
+
+    /// A little under the price at which it would match the plan's chips for a request.
+    fn first_guess(&self, chip: &str) -> u32 {
+        let Base { scenario, menu, fleet, .. } = self.base;
+        let ratios = (0..scenario.workloads.len()).filter_map(|id| {
+            let costs = cost_by_chip(scenario, menu, id);
+            let held = costs.iter().find(|(name, _)| fleet.mix.share_of(name).0 > 0.0)?;
+            Some(held.1 / costs.iter().find(|(name, _)| name == chip)?.1)
+        });
+        let ratio = ratios.reduce(f64::max).unwrap_or(0.5).min(1.0);
+        ((ratio * 0.9 * f64::from(PARTS)) as u32).max(LOWEST)
+    }
+
+    /// The highest price, from `parts` up, at which a plan with the chip still clears the hurdle.
+    fn break_even(&self, chip: &str, plan: &Plan, parts: u32) -> Option<u32> {
+        let Base { scenario, menu, .. } = self.base;
+        let clears = |parts: &u32| {
+            let priced = at_price(scenario, chip, *parts);
+            plan::total(&priced, plan) <= self.total + Usd(0.005)
+                && plan::check(&priced, menu, plan).is_ok()
+        };
+        let holds_it = Mix::of(scenario, plan).share_of(chip).0 > 0.0;
+        let dearer = (parts + 1..=PARTS).collect_vec();
+        (holds_it && clears(&parts)).then(|| parts + dearer.partition_point(clears) as u32)
+    }
+
+    fn price(&self, chip: &str, parts: u32, plan: &Plan) -> Option<EntryPrice> {
+        let scenario = self.base.scenario;
+        let held = held_gpus(scenario, plan);
+        let ways = itertools::iproduct!(0..held.len(), 0..PAYMENTS.len());
+        let (id, way) = ways
+            .filter(|&(id, _)| scenario.offers[id].accelerator.name == chip)
+            .max_by(|a, b| held[a.0][a.1].total_cmp(&held[b.0][b.1]))?;
+        let offer = &scenario.offers[id];
+        let largest = plan.commitments.iter().filter(|it| it.offer == id).max_by_key(|it| it.nodes);
+        let (payment, of_node, purchase) = match PAYMENTS[way] {
+            "reserved" => quoted(offer, largest?.term),
+            "spot" => ("spot".into(), offer.spot.as_ref()?.price.0, false),
+            name => (name.into(), offer.on_demand?.0, false),
+        };
+        let (factor, price) = (factor(parts), of_node / f64::from(offer.gpus_per_node));
+        let total = plan::total(&at_price(scenario, chip, parts), plan);
+        Some(EntryPrice {
+            discount: Share(self::factor(PARTS - parts)),
+            offer: offer.name.clone(),
+            payment,
+            purchase,
+            price: Usd(price),
+            entry_price: Usd(rounded_down(price * factor)),
+            share: Mix::of(scenario, plan).share_of(chip),
+            proven: total <= self.base.solved.lower_bound + Usd(0.005),
+        })
+    }
+}
+
+/// A term's name, its price for a node, and whether that is a purchase.
+fn quoted(offer: &Offer, term: usize) -> (String, f64, bool) {
+    let term = &offer.terms[term];
+    match term.payment {
+        Payment::Reserved { price, .. } => (format!("{} months", term.months), price.0, false),
+        Payment::Owned { purchase, .. } => ("bought".into(), purchase.0, true),
+    }
+}
+
+/// To the last digit that a price is shown with, so that what is shown is low enough.
+fn rounded_down(price: f64) -> f64 {
+    let per_dollar = match price {
+        1000.0.. => 1.0,
+        0.1.. => 100.0,
+        _ => 1000.0,
+    };
+    (price * per_dollar + 1e-6).floor() / per_dollar
+}
+
+fn factor(parts: u32) -> f64 {
+    f64::from(parts) / f64::from(PARTS)
+}
+
+fn at_price(scenario: &Scenario, chip: &str, parts: u32) -> Scenario {
+    repriced(scenario, |offer| offer.accelerator.name == chip, factor(parts))
+}

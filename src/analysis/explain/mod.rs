@@ -1,0 +1,125 @@
+//! Why this mix, why not the others, and what each rule costs.
+
+mod deployments;
+mod entry;
+mod jobs;
+mod lifts;
+mod rivals;
+
+pub use deployments::{Choice, Contender, Standing};
+pub use entry::{Entry, EntryPrice, UnusedChip};
+use itertools::Itertools;
+pub use jobs::{JobChoice, JobOnChip};
+pub use lifts::Lift;
+pub use rivals::{NEAR, Rival};
+use serde::Serialize;
+
+use super::compare::Budget;
+use super::rules::Menus;
+use super::trials::{Fleet, Trials};
+use crate::optimize::{Error, Options, Solved};
+use crate::scenario::Scenario;
+use crate::serving::Menu;
+
+/// A plan, and the case for it.
+#[derive(Debug, Clone, Serialize)]
+pub struct Explanation {
+    /// The plan that is explained.
+    #[serde(skip)]
+    pub solved: Solved,
+    /// The same in brief.
+    pub plan: Fleet,
+    /// Each workload's deployment, beside the others that it could have had.
+    pub workloads: Vec<Choice>,
+    /// Each job on each chip.
+    pub jobs: Vec<JobChoice>,
+    /// The chips on offer that the plan does not hold.
+    pub unused_chips: Vec<UnusedChip>,
+    /// What the plan would cost without each rule, the largest proven saving first.
+    pub rules: Vec<Lift>,
+    /// What it would cost with smaller number formats, or with spot.
+    pub options: Vec<Lift>,
+    /// The best fleets of other kinds, the cheapest first.
+    pub other_fleets: Vec<Rival>,
+    /// Whether the time limit ended any solve, so that a rerun may differ.
+    pub cut_short: bool,
+}
+
+/// The plan that each trial is set beside.
+struct Base<'a> {
+    scenario: &'a Scenario,
+    menu: &'a Menu,
+    menus: Menus<'a>,
+    solved: &'a Solved,
+    fleet: &'a Fleet,
+}
+
+enum Trial<'a> {
+    Rule(&'a lifts::Proposal),
+    Option(&'a lifts::Proposal),
+    Rival(&'a rivals::Restriction),
+}
+
+enum Finding {
+    Rule(Lift),
+    Option(Lift),
+    Rival(Rival),
+}
+
+/// Plans a scenario and solves its variations, within the options' time limit in all.
+///
+/// # Errors
+/// If the scenario itself has no plan, or if the solver fails.
+pub fn explain(scenario: &Scenario, menu: &Menu, options: &Options) -> Result<Explanation, Error> {
+    let mut trials = Trials::start(options);
+    let solved = trials.base(scenario, menu)?;
+    let fleet = Fleet::new(scenario, &solved);
+    let menus = Menus::new(scenario, menu);
+    let base = Base { scenario, menu, menus, solved: &solved, fleet: &fleet };
+
+    let (proposals, allowances) = (lifts::rules(&base), lifts::options(&base));
+    let (restrictions, chips) = (rivals::restrictions(&base), entry::unused(&base));
+    let first = (proposals.iter().map(Trial::Rule))
+        .chain(allowances.iter().map(Trial::Option))
+        .chain(restrictions.iter().map(Trial::Rival));
+    let run = |trial: &Trial, budget: &Budget| match trial {
+        Trial::Rule(proposal) => proposal.solve(&base, budget).map(Finding::Rule),
+        Trial::Option(proposal) => proposal.solve(&base, budget).map(Finding::Option),
+        Trial::Rival(restriction) => restriction.solve(&base, budget).map(Finding::Rival),
+    };
+    let (mut rules, mut allowed, mut other_fleets) = (Vec::new(), Vec::new(), Vec::new());
+    for finding in trials.each(&first.collect_vec(), chips.len(), run) {
+        match finding? {
+            Finding::Rule(lift) => rules.push(lift),
+            Finding::Option(lift) => allowed.push(lift),
+            Finding::Rival(rival) => other_fleets.push(rival),
+        }
+    }
+
+    // What saves nothing when lifted together saves nothing when lifted alone.
+    let worthwhile = proposals.iter().zip(&rules).filter(|(_, lift)| lift.saving.is_some());
+    let parts = worthwhile.flat_map(|(proposal, _)| &proposal.parts).collect_vec();
+    let rivals = other_fleets.iter().filter_map(|rival| Some(rival.outcome.fleet()?.total));
+    let hurdle = entry::Hurdle::new(&base, rivals.fold(solved.total, |a, b| a.min(b)), options.gap);
+    let unused_chips = trials.each(&chips, parts.len(), |chip, budget| hurdle.entry(chip, budget));
+    for lift in trials.each(&parts, 0, |part, budget| part.solve(&base, budget)) {
+        rules.push(lift?);
+    }
+
+    let mut unused_chips: Vec<_> = unused_chips.into_iter().try_collect()?;
+    unused_chips.sort_by(|a, b| a.discount().total_cmp(&b.discount()));
+    rules.sort_by(|a, b| b.saving.unwrap_or_default().0.total_cmp(&a.saving.unwrap_or_default().0));
+    let cost = |rival: &Rival| rival.outcome.fleet().map_or(f64::INFINITY, |fleet| fleet.total.0);
+    other_fleets.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+    Ok(Explanation {
+        workloads: deployments::choices(scenario, menu, &solved.plan),
+        jobs: jobs::choices(scenario, &solved.plan),
+        unused_chips,
+        rules,
+        options: allowed,
+        other_fleets,
+        cut_short: trials.cut_short(),
+        plan: fleet,
+        solved,
+    })
+}

@@ -1,0 +1,86 @@
+//! The best fleets that differ in kind from the plan, under all the same rules.
+
+use serde::Serialize;
+
+use super::Base;
+use crate::analysis::compare::{Budget, Strategy};
+use crate::analysis::decision::Difference;
+use crate::analysis::mix::{MATERIAL, Part};
+use crate::analysis::trials::Outcome;
+use crate::optimize::Error;
+use crate::scenario::{Offer, Scenario};
+use crate::units::Share;
+
+/// A fleet that costs no more than this above the plan is a near choice.
+pub const NEAR: Share = Share(0.02);
+/// How many of the plan's chips are each done without.
+const CHIPS: usize = 3;
+
+/// The cheapest fleet that does without something on which the plan leans.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Rival {
+    /// What it does without.
+    pub name: String,
+    /// What it costs more than the plan.
+    pub above_plan: Option<Difference>,
+    /// Whether that is within [`NEAR`].
+    pub near: bool,
+    /// Its plan.
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+pub(super) struct Restriction {
+    name: String,
+    scenario: Scenario,
+}
+
+/// Each main chip left out, the main provider left out, and the other way to pay.
+pub(super) fn restrictions(base: &Base) -> Vec<Restriction> {
+    let (scenario, mix) = (base.scenario, &base.fleet.mix);
+    let on_sale = || {
+        let offers = scenario.offers.iter().enumerate();
+        offers.filter(|&(id, offer)| scenario.constraints.allows(id, offer))
+    };
+    let barring = |part: &Part, name_of: fn(&Offer) -> &str| {
+        let barred = on_sale().filter(|(_, offer)| name_of(offer) == part.name);
+        let barred: Vec<_> = barred.map(|(id, _)| id).collect();
+        (part.share >= MATERIAL && !barred.is_empty() && barred.len() < on_sale().count()).then(
+            || {
+                let mut scenario = scenario.clone();
+                scenario.constraints.exclude.extend(barred);
+                Restriction { name: format!("no new {}", part.name), scenario }
+            },
+        )
+    };
+    let chips = mix.chips.iter().take(CHIPS).map(|it| barring(it, |offer| &offer.accelerator.name));
+    let mut all: Vec<_> = chips.flatten().collect();
+    let provider = mix.providers.first().and_then(|it| barring(it, |offer| &offer.provider));
+    let is_new = |new: &Restriction| {
+        all.iter().all(|old| old.scenario.constraints.exclude != new.scenario.constraints.exclude)
+    };
+    all.extend(provider.filter(is_new));
+
+    let has = |sold: fn(&Offer) -> bool| on_sale().any(|(_, offer)| sold(offer));
+    let rents = mix.payment.iter().any(|part| part.name != "reserved" && part.share >= MATERIAL);
+    let commits = !base.solved.plan.commitments.is_empty();
+    let ways = [
+        (commits && has(|offer| offer.on_demand.is_some()), "on-demand only", Strategy::OnDemand),
+        (rents && has(|offer| !offer.terms.is_empty()), "contracts only", Strategy::ReservedPeak),
+    ];
+    all.extend(ways.into_iter().filter(|way| way.0).map(|(_, name, strategy)| Restriction {
+        name: name.into(),
+        scenario: strategy.restrict(scenario),
+    }));
+    all
+}
+
+impl Restriction {
+    pub fn solve(&self, base: &Base, budget: &Budget) -> Result<Rival, Error> {
+        let result = budget.solve(&self.scenario, base.menu, Vec::new(), None);
+        let outcome = Outcome::new(&self.scenario, &result)?;
+        let above_plan = outcome.fleet().map(|fleet| fleet.above(base.fleet));
+        let near = above_plan.is_some_and(|above| above.amount <= base.fleet.total * NEAR.0);
+        Ok(Rival { name: self.name.clone(), above_plan, near, outcome })
+    }
+}

@@ -1,1 +1,0 @@
-//! How the answer moves with an input.

@@ -1,0 +1,165 @@
+//! How the answer moves with one or two inputs, and which inputs move it most.
+
+mod sensitivity;
+mod vary;
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use rayon::prelude::*;
+pub use sensitivity::{Driver, Sensitivity, Shift, sensitivity};
+use serde::Serialize;
+pub use vary::Vary;
+
+use super::conflict::unservable;
+use super::trials::{Outcome, Trials};
+use crate::input::{self, Override, Problem, Source};
+use crate::optimize::{Error, Options, Solved};
+use crate::plan;
+use crate::scenario::Scenario;
+use crate::serving::Menu;
+
+/// The most points in one sweep.
+pub const POINTS: usize = 500;
+
+/// The scenario at every point of a sweep, read and checked.
+#[derive(Debug, Clone)]
+pub struct Grid {
+    keys: Vec<Vary>,
+    /// With the first key changing fastest.
+    pub points: Vec<GridPoint>,
+    /// Every file that any of them reads.
+    pub files: Vec<PathBuf>,
+}
+
+/// One scenario of a sweep.
+#[derive(Debug, Clone)]
+pub struct GridPoint {
+    values: Vec<String>,
+    /// The overrides that give it.
+    pub overrides: Vec<Override>,
+    /// The scenario.
+    pub scenario: Scenario,
+}
+
+/// The answer at every point.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Sweep {
+    /// The keys and their values.
+    pub keys: Vec<Vary>,
+    /// With the first key changing fastest.
+    pub points: Vec<Point>,
+    /// Whether the time limit ended any solve, so that a rerun may differ.
+    pub cut_short: bool,
+}
+
+/// The answer at one point.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Point {
+    /// The value of each key.
+    pub values: Vec<String>,
+    /// The plan.
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    /// What no offer can run, if that is why there is no plan.
+    pub cause: Option<String>,
+    /// For each key, how the fleet differs in kind from that at the key's previous value.
+    pub flips: Vec<Option<String>>,
+}
+
+impl Grid {
+    /// Loads a scenario under some overrides, at every combination of one or two keys' values.
+    ///
+    /// # Errors
+    /// If any of the scenarios is refused, before any is solved.
+    pub fn new(source: &Source, set: &[Override], keys: &[Vary]) -> Result<Self, input::Error> {
+        let count = keys.iter().map(|vary| vary.values.len()).fold(1, usize::saturating_mul);
+        if !(1..=2).contains(&keys.len()) || !keys.iter().map(|vary| &vary.key).all_unique() {
+            return Err(Problem::new("a sweep varies one key, or two different ones").into());
+        } else if count > POINTS {
+            let problem =
+                Problem::new(format!("{count} points are more than the limit of {POINTS}"));
+            return Err(problem.help("fewer values, or a larger step").into());
+        }
+        let (mut points, mut files) = (Vec::new(), Vec::new());
+        for values in keys.iter().rev().map(|vary| &vary.values).multi_cartesian_product() {
+            let values = values.into_iter().rev().cloned().collect_vec();
+            let varied =
+                keys.iter().zip(&values).map(|(vary, value)| Override::new(&vary.key, value));
+            let overrides: Vec<_> = set.iter().cloned().map(Ok).chain(varied).try_collect()?;
+            let loaded = source.load(&overrides)?;
+            files.extend(loaded.files.into_iter().map(|file| file.path));
+            points.push(GridPoint { values, overrides, scenario: loaded.scenario });
+        }
+        Ok(Self { keys: keys.to_vec(), points, files: files.into_iter().unique().collect() })
+    }
+
+    /// The place of the point before this one along a key.
+    fn before(&self, place: usize, key: usize) -> Option<usize> {
+        let stride: usize = self.keys[..key].iter().map(|vary| vary.values.len()).product();
+        (!(place / stride).is_multiple_of(self.keys[key].values.len())).then(|| place - stride)
+    }
+
+    /// Plans every point, side by side, within the options' time limit in all.
+    ///
+    /// # Errors
+    /// If the solver fails, or time runs out before any point is settled.
+    pub fn solve(&self, options: &Options) -> Result<Sweep, Error> {
+        let trials = Trials::start(options);
+        let found = trials.each(&self.points, 0, |point, budget| {
+            let in_time = !budget.left().is_zero();
+            let menu = in_time.then(|| Menu::new(&point.scenario));
+            let solve = |menu| budget.solve(&point.scenario, menu, Vec::new(), None);
+            (menu.as_ref().map_or(Err(Error::TimeLimit), solve), menu)
+        });
+        let settle = |place: usize| {
+            let GridPoint { values, scenario, .. } = &self.points[place];
+            let (result, menu) = &found[place];
+            // A neighbour's plan may be the better one here too, and then a search's luck is no flip.
+            let is_beside = |other: usize| {
+                let follows = |a, b| (0..self.keys.len()).any(|key| self.before(a, key) == Some(b));
+                follows(place, other) || follows(other, place)
+            };
+            let neighbours = (0..found.len()).filter(|&other| is_beside(other));
+            let plans = neighbours.filter_map(|other| Some(&found[other].0.as_ref().ok()?.plan));
+            let result = result.clone().map(|own| {
+                let fits = plans.filter(|plan| {
+                    menu.as_ref().is_some_and(|menu| plan::check(scenario, menu, plan).is_ok())
+                });
+                let priced =
+                    fits.map(|it| Solved::new(scenario, it.clone(), own.lower_bound, options.gap));
+                let cheapest = priced.min_by(|a, b| a.total.0.total_cmp(&b.total.0));
+                cheapest.filter(|other| other.total.0 < own.total.0 - 0.01).unwrap_or(own)
+            });
+            let causes = menu.iter().flat_map(|menu| unservable(scenario, menu));
+            Ok(Point {
+                values: values.clone(),
+                outcome: Outcome::new(scenario, &result)?,
+                cause: { causes }.next().and_then(|cause| cause.lines().next().map(String::from)),
+                flips: Vec::new(),
+            })
+        };
+        let points =
+            (0..found.len()).into_par_iter().map(settle).collect::<Vec<Result<_, Error>>>();
+        let mut points: Vec<Point> = points.into_iter().try_collect()?;
+        if points.iter().all(|point| point.outcome == Outcome::Unknown) {
+            return Err(Error::TimeLimit);
+        }
+        for place in 0..points.len() {
+            let along =
+                |key| flip(&points[self.before(place, key)?].outcome, &points[place].outcome);
+            points[place].flips = (0..self.keys.len()).map(along).collect();
+        }
+        let cut_short = trials.cut_short() || found.iter().any(|(_, menu)| menu.is_none());
+        Ok(Sweep { keys: self.keys.clone(), points, cut_short })
+    }
+}
+
+fn flip(before: &Outcome, after: &Outcome) -> Option<String> {
+    match (before, after) {
+        (Outcome::Planned(before), Outcome::Planned(after)) => before.mix.flip_to(&after.mix),
+        (Outcome::Infeasible, Outcome::Planned(_)) => Some("a fleet becomes possible".into()),
+        (Outcome::Planned(_), Outcome::Infeasible) => Some("no fleet can meet it".into()),
+        _ => None,
+    }
+}

@@ -1,0 +1,159 @@
+//! Many solves of changed scenarios, side by side, within one time limit.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::compare::Budget;
+use super::decision::Difference;
+use super::mix::Mix;
+use crate::optimize::{Error, Options, Solved, optimize};
+use crate::scenario::{Offer, Payment, Scenario};
+use crate::serving::Menu;
+use crate::units::{Share, Usd};
+
+/// What came of solving a scenario.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+pub enum Outcome {
+    /// A plan was found.
+    Planned(Fleet),
+    /// It is proven that there is none.
+    Infeasible,
+    /// Time ran out first.
+    Unknown,
+}
+
+/// A plan in brief.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Fleet {
+    /// What it costs.
+    pub total: Usd,
+    /// No plan for its scenario costs less.
+    pub lower_bound: Usd,
+    /// The proven gap.
+    pub gap: Share,
+    /// What it holds.
+    pub mix: Mix,
+}
+
+impl Fleet {
+    pub(crate) fn new(scenario: &Scenario, solved: &Solved) -> Self {
+        let Solved { total, lower_bound, gap, .. } = *solved;
+        Self { total, lower_bound, gap, mix: Mix::of(scenario, &solved.plan) }
+    }
+
+    /// What it costs more than another.
+    pub fn above(&self, other: &Self) -> Difference {
+        Difference::of((self.lower_bound, self.total), (other.lower_bound, other.total))
+    }
+}
+
+impl Outcome {
+    /// Passes on only a failure of the solver itself.
+    pub(crate) fn new(scenario: &Scenario, result: &Result<Solved, Error>) -> Result<Self, Error> {
+        match result {
+            Ok(solved) => Ok(Self::Planned(Fleet::new(scenario, solved))),
+            Err(Error::Infeasible) => Ok(Self::Infeasible),
+            Err(Error::TimeLimit) => Ok(Self::Unknown),
+            Err(error) => Err(error.clone()),
+        }
+    }
+
+    /// The plan, if one was found.
+    pub fn fleet(&self) -> Option<&Fleet> {
+        match self {
+            Self::Planned(fleet) => Some(fleet),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) struct Trials<'a> {
+    budget: Budget<'a>,
+    /// The least time that is worth giving to one trial.
+    floor: Duration,
+    cut_short: AtomicBool,
+}
+
+impl<'a> Trials<'a> {
+    pub fn start(options: &'a Options) -> Self {
+        Self { budget: Budget::start(options), floor: Duration::ZERO, cut_short: false.into() }
+    }
+
+    /// Solves the scenario itself, leaving most of the time for the trials unless it needs it all
+    /// to find any plan.
+    pub fn base(&mut self, scenario: &Scenario, menu: &Menu) -> Result<Solved, Error> {
+        let started = Instant::now();
+        let part = Options { time_limit: self.budget.left() / 3, ..self.budget.options().clone() };
+        let solved = match optimize(scenario, menu, &part) {
+            Err(Error::TimeLimit) => self.budget.solve(scenario, menu, Vec::new(), None)?,
+            result => result?,
+        };
+        self.floor = started.elapsed();
+        self.cut_short = solved.cut_short.into();
+        Ok(solved)
+    }
+
+    /// Whether time ended any solve, or kept one from starting.
+    pub fn cut_short(&self) -> bool {
+        self.cut_short.load(Ordering::Relaxed)
+    }
+
+    /// Runs each trial with its share of the time, given that `later` more are still to come.
+    /// Where time is too short for all, the first get enough and the last get none.
+    pub fn each<T: Sync, R: Send>(
+        &self,
+        trials: &[T],
+        later: usize,
+        run: impl Fn(&T, &Budget) -> R + Sync,
+    ) -> Vec<R> {
+        // Most trials end early, so each may have more than an even share.
+        const GENEROSITY: f64 = 2.0;
+        let workers = rayon::current_num_threads().min(trials.len());
+        let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let work = || {
+            loop {
+                let place = next.fetch_add(1, Ordering::Relaxed);
+                let Some(trial) = trials.get(place) else { break };
+                let (left, waiting) = (self.budget.left(), trials.len() - place + later);
+                let share = GENEROSITY * workers as f64 / (waiting + 2 * workers) as f64;
+                let share = if waiting <= workers { left } else { left.mul_f64(share) };
+                let time_limit = share.max(self.floor.min(left / 2));
+                let options = Options { time_limit, ..self.budget.options().clone() };
+                let budget = Budget::start(&options);
+                let result = run(trial, &budget);
+                self.cut_short.fetch_or(budget.cut_short(), Ordering::Relaxed);
+                done.lock().expect("no worker panics with the lock").push((place, result));
+            }
+        };
+        // On rayon's own threads, a solve that waits for its periods would take up another trial
+        // while its clock runs.
+        std::thread::scope(|scope| (0..workers).for_each(|_| drop(scope.spawn(work))));
+        let done = done.into_inner().expect("no worker panics with the lock");
+        done.into_iter().sorted_by_key(|&(place, _)| place).map(|(_, result)| result).collect()
+    }
+}
+
+/// The scenario with every price of some offers times a factor. Signed contracts, other costs and
+/// the running of owned nodes stay as they are.
+pub fn repriced(scenario: &Scenario, chosen: impl Fn(&Offer) -> bool, factor: f64) -> Scenario {
+    let mut changed = scenario.clone();
+    for offer in changed.offers.iter_mut().filter(|offer| chosen(offer)) {
+        offer.on_demand = offer.on_demand.map(|price| price * factor);
+        if let Some(spot) = &mut offer.spot {
+            spot.price = spot.price * factor;
+            spot.fallback = spot.fallback.map(|price| price * factor);
+        }
+        for term in &mut offer.terms {
+            match &mut term.payment {
+                Payment::Reserved { price, .. } => *price = *price * factor,
+                Payment::Owned { purchase, .. } => *purchase = *purchase * factor,
+            }
+        }
+    }
+    changed
+}

@@ -1,0 +1,250 @@
+//! The case for a plan, in words that can be read out in a room.
+
+mod choices;
+
+pub(super) use choices::job_sizing;
+use itertools::Itertools;
+
+use super::labels::counted;
+use super::{Axis, Bar, Cell, Chart, Document, Section, Table, Unit, row};
+use crate::analysis::decision::Difference;
+use crate::analysis::explain::{Entry, Explanation, Lift, NEAR, Rival};
+use crate::analysis::rules::set_argument;
+use crate::analysis::trials::{Fleet, Outcome};
+use crate::scenario::Scenario;
+use crate::units::{Share, Usd};
+
+/// What `explain` prints.
+pub fn document(scenario: &Scenario, explanation: &Explanation) -> Document {
+    Document::new(title(scenario, "why this fleet", "Why this fleet"))
+        .subtitle(format!("Present cost over {}", counted(scenario.horizon.months, "month")))
+        .section(summary(explanation))
+        .section(choices::workloads(&explanation.workloads))
+        .section(choices::jobs(&explanation.jobs))
+        .section(unused_chips(explanation))
+        .section(rules(explanation))
+        .section(options(explanation))
+        .section(other_fleets(explanation))
+        .section(Section::new("Assumptions").bullets(&scenario.assumptions))
+}
+
+pub(super) fn title(scenario: &Scenario, after_name: &str, alone: &str) -> String {
+    scenario.name.as_ref().map_or(alone.into(), |name| format!("{name}: {after_name}"))
+}
+
+pub(super) fn time_warning(cut_short: bool) -> Option<String> {
+    cut_short.then(|| {
+        "Time ran out before every search had finished; a longer --time-limit would say more."
+            .into()
+    })
+}
+
+/// The plan's cost, chips and proof, in a sentence.
+pub(super) fn plan_sentence(plan: &Fleet) -> String {
+    format!(
+        "The plan costs {}, on {}, with a proven gap of {}.",
+        Cell::from(plan.total),
+        plan.mix,
+        plan.gap
+    )
+}
+
+/// A difference with its sign, unless the proven gaps could account for it.
+pub(super) fn difference(outcome: &Outcome, above: Option<Difference>) -> Cell {
+    match above {
+        None => failure(outcome).into(),
+        Some(above) if above.is_zero() => "same".into(),
+        Some(Difference { proven: false, .. }) => WITHIN_GAP.into(),
+        Some(Difference { amount, .. }) => amount.into(),
+    }
+}
+
+/// Why an outcome has no plan.
+pub(super) fn failure(outcome: &Outcome) -> Option<&'static str> {
+    match outcome {
+        Outcome::Planned(_) => None,
+        Outcome::Infeasible => Some("no fleet"),
+        Outcome::Unknown => Some("out of time"),
+    }
+}
+
+const WITHIN_GAP: &str = "within gap";
+
+/// What [`WITHIN_GAP`] means, if any of these cells says it.
+pub(super) fn gap_note<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> Option<String> {
+    let is_used = cells.into_iter().any(|cell| *cell == Cell::from(WITHIN_GAP));
+    is_used.then(|| {
+        format!(
+            "\"{WITHIN_GAP}\": the difference is smaller than the proven gaps, so it may be none."
+        )
+    })
+}
+
+fn summary(explanation: &Explanation) -> Section {
+    let plan = &explanation.plan;
+    let amount = |usd: Usd| format!("{} ({})", Cell::from(usd), Share(usd / plan.total));
+    let largest = |lifts: &[Lift]| {
+        let savings = lifts.iter().filter_map(|lift| Some((lift.name.clone(), lift.saving?)));
+        savings.min_by(|a, b| b.1.0.total_cmp(&a.1.0))
+    };
+    let rule = largest(&explanation.rules)
+        .map(|(name, usd)| format!("The rule that costs most, {}, is {name}.", amount(usd)));
+    let option = largest(&explanation.options)
+        .map(|(name, usd)| format!("Allowing {name} would save {}.", amount(usd)));
+    let chip = explanation.unused_chips.first().and_then(|chip| match &chip.entry {
+        Entry::Enters(price) if price.discount.0 > 0.0 => Some(format!(
+            "The nearest unused chip is {}, which would be bought at {} off its prices.",
+            chip.gpu, price.discount
+        )),
+        _ => None,
+    });
+    let near = explanation.other_fleets.iter().filter(|it| it.near).map(|it| &it.name).join("; ");
+    let near =
+        (!near.is_empty()).then(|| format!("Within {NEAR} of its cost are fleets with: {near}."));
+    Section::new("")
+        .sentence(plan_sentence(plan))
+        .bullets([rule, option, chip, near].into_iter().flatten())
+        .warnings(time_warning(explanation.cut_short))
+}
+
+fn unused_chips(explanation: &Explanation) -> Section {
+    let section = Section::new("What would bring in each unused chip");
+    let chips = &explanation.unused_chips;
+    let priced = || {
+        chips.iter().filter_map(|chip| match &chip.entry {
+            Entry::Enters(price) => Some((&chip.gpu, price)),
+            _ => None,
+        })
+    };
+    let rows = priced().map(|(chip, it)| {
+        let (now, entry) = (Cell::price(it.price), Cell::price(it.entry_price));
+        row![chip, format!("{}, {}", it.offer, it.payment), now, entry, it.discount, it.share]
+    });
+    let columns = ["Chip", "Bought as", "Price now", "Enters under", "Discount", "Share of fleet"];
+    let reasons = [
+        (Entry::CannotRun, "Can run nothing here, at any price"),
+        (Entry::Barred, "Barred by exclude or max_rack_power"),
+        (Entry::NoPrice, "No saving even at 98% off"),
+        (Entry::Unknown, "Not found in time"),
+    ];
+    let notes = reasons.into_iter().filter_map(|(entry, why)| {
+        let names =
+            chips.iter().filter(|chip| chip.entry == entry).map(|chip| &chip.gpu).join(", ");
+        (!names.is_empty()).then(|| format!("{why}: {names}."))
+    });
+    let doubt = priced().any(|(_, price)| !price.proven).then(|| {
+        "These prices beat this plan. Its gap leaves room for a better one, which would take a \
+         lower price to beat."
+            .into()
+    });
+    let has_purchase = priced().any(|(_, price)| price.purchase);
+    let how = priced().next().map(|_| {
+        format!(
+            "Prices are for a GPU-hour{}. The discount is on all of the chip's prices, one chip at a time.",
+            if has_purchase { ", or for a GPU that is bought" } else { "" }
+        )
+    });
+    let bars = priced().map(|(chip, price)| Bar::new(chip, price.discount.0).chip(chip));
+    let axis = Axis::linear("Discount on its prices", Unit::Share);
+    section
+        .sentences(how)
+        .table(Table::new("explain-entry-prices", columns).rows(rows))
+        .bullets(notes.chain(doubt))
+        .chart(Chart::bars(
+            "explain-entry-prices",
+            "The discount that would bring each chip in",
+            axis,
+            bars,
+        ))
+}
+
+fn rules(explanation: &Explanation) -> Section {
+    let section = Section::new("What each rule costs");
+    if explanation.rules.is_empty() {
+        return section;
+    }
+    let intro = "Each is found by planning again without that rule alone, so they do not add up.";
+    savings(section.sentence(intro), explanation, &explanation.rules, ["rules", "Rule", "Costs"])
+}
+
+fn options(explanation: &Explanation) -> Section {
+    let lifts = &explanation.options;
+    let section = Section::new("What more freedom would save");
+    let worthwhile = || lifts.iter().filter(|lift| lift.saving.is_some());
+    let commands = worthwhile().filter(|lift| lift.settings.len() <= 3).map(|lift| {
+        format!("For {}: {}", lift.name, lift.settings.iter().map(|it| set_argument(it)).join(" "))
+    });
+    let caution = worthwhile().next().map(|_| {
+        "Smaller formats can change a model's answers, and spot nodes can be taken back: test the \
+         first, and see compare for the second."
+            .to_owned()
+    });
+    savings(section, explanation, lifts, ["options", "Allowing", "Saves"])
+        .bullets(commands)
+        .sentences(caution)
+}
+
+/// A table and chart of what each change saves. The names are a file's and two columns'.
+fn savings(
+    section: Section,
+    explanation: &Explanation,
+    lifts: &[Lift],
+    names: [&str; 3],
+) -> Section {
+    let ([file, subject, verb], plan) = (names, &explanation.plan);
+    let rows = lifts.iter().map(|lift| {
+        let open = lift.at_most.filter(|most| lift.saving.is_none() && most.0 >= 0.01);
+        let saving = match (lift.saving, open, failure(&lift.outcome)) {
+            (Some(saving), ..) => saving.into(),
+            (_, Some(_), _) => WITHIN_GAP.into(),
+            (.., failure) => Cell::from(failure.unwrap_or("nothing")),
+        };
+        let fleet = lift.outcome.fleet().filter(|_| lift.saving.is_some());
+        let share = lift.saving.map(|saving| Share(saving / plan.total));
+        row![&lift.name, saving, share, open, fleet.map(|fleet| fleet.mix.to_string())]
+    });
+    let rows = rows.collect_vec();
+    let note = gap_note(rows.iter().flatten());
+    let bars = lifts.iter().filter_map(|lift| Some(Bar::new(&lift.name, lift.saving?.0)));
+    let (file, columns) =
+        (format!("explain-{file}"), [subject, verb, "Of total", "At most", "Fleet then"]);
+    let title = section.heading.clone();
+    section.table(Table::new(&file, columns).rows(rows).limit(20)).bullets(note).chart(Chart::bars(
+        file,
+        title,
+        Axis::linear("Saving", Unit::Usd),
+        bars.take(12),
+    ))
+}
+
+fn other_fleets(explanation: &Explanation) -> Section {
+    let (section, rivals) = (Section::new("Fleets of another kind"), &explanation.other_fleets);
+    if rivals.is_empty() {
+        return section;
+    }
+    let row = |rival: &Rival| {
+        let fleet = rival.outcome.fleet();
+        let proven = rival.above_plan.filter(|above| above.proven);
+        row![
+            &rival.name,
+            fleet.map(|fleet| fleet.total),
+            difference(&rival.outcome, rival.above_plan),
+            proven.map(|above| Share(above.amount / explanation.plan.total)),
+            rival.near.then_some(true),
+            fleet.map(|fleet| fleet.mix.to_string()),
+        ]
+    };
+    let rows = rivals.iter().map(row).collect_vec();
+    let note = gap_note(rows.iter().flatten());
+    let near = match rivals.iter().filter(|rival| rival.near).count() {
+        0 => "None that was found is".into(),
+        1 => "One is".into(),
+        count => format!("{count} are"),
+    };
+    let within = format!("Within {NEAR}");
+    let columns = ["The best with", "Total", "Above plan", "By", &within, "Fleet"];
+    section
+        .sentence(format!("Each keeps every rule. {near} within {NEAR} of the plan's cost."))
+        .table(Table::new("explain-other-fleets", columns).rows(rows))
+        .bullets(note)
+}
