@@ -9,6 +9,7 @@ mod time;
 mod workbook;
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
@@ -26,6 +27,9 @@ const SAMPLE_ROWS: usize = 5_000;
 
 /// Fills a record with the next row, and gives its line, or `None` at the end.
 type NextRecord = Box<dyn FnMut(&mut ByteRecord) -> Result<Option<usize>, Problem>>;
+
+/// Records, each with its line.
+type Rows = VecDeque<(usize, ByteRecord)>;
 
 /// One way to cut a file into rows: by one separator, or one sheet of a workbook.
 struct Cut {
@@ -45,7 +49,7 @@ pub(crate) struct Table {
     headings: Vec<String>,
     spellings: Vec<cell::Spelling>,
     header: ByteRecord,
-    sample: VecDeque<(usize, ByteRecord)>,
+    sample: Rows,
     next: NextRecord,
     record: ByteRecord,
     allows_spare_cells: bool,
@@ -79,6 +83,14 @@ fn is_filled(cell: &[u8]) -> bool {
     !cell.trim_ascii().is_empty()
 }
 
+fn width(record: &ByteRecord) -> usize {
+    record.iter().filter(|cell| is_filled(cell)).count()
+}
+
+fn headings(record: &ByteRecord) -> Vec<String> {
+    record.iter().take(limits::COLUMNS).map(|cell| text(cell).into_owned()).collect()
+}
+
 impl Table {
     /// Opens a table that has each of the `required` columns, under one of the names given for it.
     pub(crate) fn open(path: &Path, required: &[&[&str]]) -> Result<Self, Problem> {
@@ -106,62 +118,57 @@ impl Table {
         })
     }
 
-    /// Opens a table whose header is the first row that `is_header` accepts, if there is one.
+    /// Opens a table whose header is one of its first rows that `is_header` accepts, if any is.
     pub(crate) fn find(
         path: &Path,
         mut is_header: impl FnMut(&[String]) -> bool,
     ) -> Result<Option<Self>, Problem> {
         let cuts =
             if workbook::is_one(path)? { workbook::cuts(path)? } else { delimited::cuts(path)? };
-        let mut best: Option<(Vec<String>, ByteRecord, Cut)> = None;
+        let mut best: Option<(Rows, Cut)> = None;
         for mut cut in cuts {
-            let mut record = ByteRecord::new();
-            for _ in 0..HEADER_ROWS {
-                if next_filled(&mut cut.next, &mut record)?.is_none() {
-                    break;
-                }
-                if record.iter().skip(limits::COLUMNS).any(is_filled) {
-                    let cause = format!("a row passes the limit of {} columns", limits::COLUMNS);
-                    return Err(Problem::new(cause).in_file(path));
-                }
-                let headings = record.iter().take(limits::COLUMNS);
-                let headings = headings.map(|cell| text(cell).into_owned()).collect_vec();
-                if is_header(&headings) {
-                    let earlier = best.as_ref().and_then(|(.., best)| best.sheet.as_ref());
-                    if let Some((one, other)) = earlier.zip(cut.sheet.as_ref()) {
-                        let cause =
-                            format!("the sheets {one:?} and {other:?} both hold such a table");
-                        let help = "joining them, or hiding the one that is not meant";
-                        return Err(Problem::new(cause).in_file(path).help(help));
-                    }
-                    // The right separator is the one that cuts the header into the most columns.
-                    if best.as_ref().is_none_or(|(best, ..)| headings.len() > best.len()) {
-                        best = Some((headings, record, cut));
-                    }
-                    break;
-                }
+            let mut rows = Rows::new();
+            read_rows(&mut cut.next, &mut rows, HEADER_ROWS)?;
+            if rows.iter().any(|(_, row)| row.iter().skip(limits::COLUMNS).any(is_filled)) {
+                let cause = format!("a row passes the limit of {} columns", limits::COLUMNS);
+                return Err(Problem::new(cause).in_file(path));
+            }
+            // A title may pass for a header, and so may a row cut by the wrong separator. The real
+            // one has more cells.
+            let accepted = rows.iter().positions(|(_, row)| is_header(&headings(row)));
+            let Some(header) = accepted.min_by_key(|&row| Reverse(width(&rows[row].1))) else {
+                continue;
+            };
+            rows.drain(..header);
+            let earlier = best.as_ref().and_then(|(_, best)| best.sheet.as_ref());
+            if let Some((one, other)) = earlier.zip(cut.sheet.as_ref()) {
+                let cause = format!("the sheets {one:?} and {other:?} both hold such a table");
+                let help = "joining them, or hiding the one that is not meant";
+                return Err(Problem::new(cause).in_file(path).help(help));
+            }
+            if best.as_ref().is_none_or(|(best, _)| width(&rows[0].1) > width(&best[0].1)) {
+                best = Some((rows, cut));
             }
         }
-        best.map(|(headings, header, cut)| Self::below(path, headings, header, cut)).transpose()
+        best.map(|(rows, cut)| Self::starting_with(path, rows, cut)).transpose()
     }
 
-    fn below(
-        path: &Path,
-        headings: Vec<String>,
-        header: ByteRecord,
-        Cut { mut next, usual_mark, .. }: Cut,
-    ) -> Result<Self, Problem> {
-        let (mut sample, mut record, mut bytes) = (VecDeque::new(), ByteRecord::new(), 0);
-        while sample.len() < SAMPLE_ROWS
-            && bytes < limits::ROW_BYTES
-            && let Some(line) = next_filled(&mut next, &mut record)?
-        {
-            bytes += record.as_slice().len() + record.len();
-            sample.push_back((line, record.clone()));
-        }
-        let spellings = cell::learn(headings.len(), sample.iter().map(|row| &row.1), usual_mark);
-        let (path, allows_spare_cells) = (path.to_owned(), false);
-        Ok(Self { path, headings, spellings, header, sample, next, record, allows_spare_cells })
+    /// The table whose header and first rows have been read from a cut.
+    fn starting_with(path: &Path, mut sample: Rows, mut cut: Cut) -> Result<Self, Problem> {
+        let (_, header) = sample.pop_front().unwrap_or_default();
+        read_rows(&mut cut.next, &mut sample, SAMPLE_ROWS)?;
+        let headings = headings(&header);
+        let rows = sample.iter().map(|(_, row)| row);
+        Ok(Self {
+            path: path.to_owned(),
+            spellings: cell::learn(headings.len(), rows, cut.usual_mark),
+            headings,
+            header,
+            sample,
+            next: cut.next,
+            record: ByteRecord::new(),
+            allows_spare_cells: false,
+        })
     }
 
     /// Lets rows run past the header, for a format whose last column is known to hold separators.
@@ -234,4 +241,17 @@ fn next_filled(next: &mut NextRecord, record: &mut ByteRecord) -> Result<Option<
         }
     }
     Ok(None)
+}
+
+/// Reads on until there are `count` rows, or they are too large to hold.
+fn read_rows(next: &mut NextRecord, rows: &mut Rows, count: usize) -> Result<(), Problem> {
+    let (mut record, mut bytes) = (ByteRecord::new(), 0);
+    while rows.len() < count
+        && bytes < 2 * limits::ROW_BYTES
+        && let Some(line) = next_filled(next, &mut record)?
+    {
+        bytes += record.as_slice().len() + record.len();
+        rows.push_back((line, record.clone()));
+    }
+    Ok(())
 }

@@ -39,6 +39,7 @@ fn every_way_of_saving_gives_the_clean_result() {
         CLEAN.replace("1200", "\"1,200\"").replace("3.5", "$3.50").replace(",,2,", ",n/a,2,-"),
         CLEAN.replace("provider,gpu,gpus_per_node", "PROVIDER,GPU,GPUs per node"),
         format!("\u{feff}GPU quotes, spring; final\n\n{CLEAN}\nPrices exclude tax\n"),
+        format!("GPU, price list\n{CLEAN}"),
         format!("sep=;\n{european}"),
         european.replace("1200", "1.200"),
         european,
