@@ -83,9 +83,11 @@ impl Source {
             return Err(self.placed(cx.problems, &tree, &set.concat()));
         };
         for (key, input) in &cx.files {
-            let written = key.find_mut(&mut tree).filter(|value| **value == *input.name);
-            if let (Some(written), Ok(path)) = (written, std::path::absolute(&input.path)) {
-                *written = path.display().to_string().into();
+            let Some(Value::String(written)) = key.find_mut(&mut tree) else { continue };
+            // The key may name the file, or the folder that holds it.
+            let path = cx.resolve(written);
+            if let (true, Ok(path)) = (input.path.starts_with(&path), std::path::absolute(path)) {
+                *written = path.display().to_string();
             }
         }
         let named = cx.files.into_iter().map(|(_, input)| input);

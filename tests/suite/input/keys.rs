@@ -217,7 +217,7 @@ fn the_reference_names_every_key_of_the_schema() {
     }
     let page =
         |name| std::fs::read_to_string(format!("{}/docs/{name}.md", env!("CARGO_MANIFEST_DIR")));
-    let docs = ["scenario", "price-lists"].map(|name| page(name).unwrap()).concat();
+    let docs = ["scenario", "price-lists", "jobs"].map(|name| page(name).unwrap()).concat();
     let (schema, mut found) = (input::schema(), Vec::new());
     keys(&schema, &mut found);
     assert!(found.len() > 100);

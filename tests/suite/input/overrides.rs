@@ -52,6 +52,21 @@ fn a_bad_override_is_blamed_and_not_the_file() {
 }
 
 #[test]
+fn a_models_folder_is_hashed_and_resolved() {
+    let folder = tempfile::tempdir().unwrap();
+    let config = r#"{ "model_type": "llama", "architectures": ["LlamaForCausalLM"],
+        "hidden_size": 2048, "intermediate_size": 8192, "num_hidden_layers": 16,
+        "num_attention_heads": 32, "num_key_value_heads": 8, "vocab_size": 128256 }"#;
+    std::fs::create_dir(folder.path().join("ours")).unwrap();
+    std::fs::write(folder.path().join("ours/config.json"), config).unwrap();
+    let text = "workloads: [{ name: a, model: ours, traffic: { peak: 1 req/s },
+        requests: { input_tokens: 10, output_tokens: 10 } }]";
+    let first = Source::from_text(text, folder.path()).unwrap().load(&[]).unwrap();
+    let again = load_with(&first.resolved, &[], &[]).unwrap();
+    assert_eq!(again.files[1].sha256, first.files[0].sha256);
+}
+
+#[test]
 fn the_resolved_scenario_repeats_the_run_from_another_folder() {
     let folder = tempfile::tempdir().unwrap();
     let quotes = "gpu,on_demand\nh200,$4/gpu-hour\n";
