@@ -1,8 +1,10 @@
 //! Totals and ledgers against figures worked out here, from the definitions alone.
 
 use approx::assert_relative_eq;
+use fleetmix::analysis::decision::decide;
+use fleetmix::optimize::Options;
 use fleetmix::plan::{self, Entry};
-use fleetmix::units::{Month, Usd};
+use fleetmix::units::{Month, Share, Usd};
 
 use super::{Case, assert_dollars};
 
@@ -172,12 +174,9 @@ outlooks:
   - { name: base, probability: 70% }
   - { name: boom, probability: 30%, demand: 150%, price: 120% }",
     );
-    let decision = fleetmix::analysis::decision::decide(
-        &case.scenario,
-        &case.menu,
-        &fleetmix::optimize::Options { gap: fleetmix::units::Share(1.0), ..Default::default() },
-    )
-    .unwrap();
+    let decision =
+        decide(&case.scenario, &case.menu, &Options { gap: Share(1.0), ..Default::default() })
+            .unwrap();
     let accounts = &decision.accounts;
     let entries = plan::entries(&case.scenario, &decision.solved.plan);
     for (index, outlook) in decision.outlooks.iter().enumerate() {

@@ -1,6 +1,8 @@
 //! The strategies beside the optimum.
 
-use fleetmix::analysis::compare::{Comparison, Priced, compare};
+use std::time::Duration;
+
+use fleetmix::analysis::compare::{Comparison, Priced, compare, compare_with};
 use fleetmix::optimize::{Error, Options};
 use fleetmix::plan::{self, Requirement};
 use fleetmix::report;
@@ -144,4 +146,20 @@ constraints: {{ max_spot_share: {}%, max_vendor_share: {}% }}",
         }
     }
     assert!(rivals >= 36);
+}
+
+#[test]
+fn strategies_that_time_leaves_unsolved_are_not_called_infeasible() {
+    let case = market("");
+    let no_time = Options { time_limit: Duration::ZERO, ..exactly() };
+    let comparison =
+        compare_with(&case.scenario, &case.menu, case.decide().solved, &no_time).unwrap();
+    assert!(comparison.cut_short);
+    assert_eq!(named(&comparison, "on-demand").err(), Some(&Error::TimeLimit));
+    let text =
+        report::compare::document(&case.scenario, &comparison).to_text(report::Styling::Plain);
+    assert!(
+        text.contains("No plan found in time: on-demand") && !text.contains("Cannot meet"),
+        "{text}"
+    );
 }

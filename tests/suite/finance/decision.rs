@@ -1,6 +1,7 @@
 //! Outlooks, regret, and the warnings that go with a plan.
 
-use fleetmix::analysis::decision::OnDemandOnly;
+use approx::assert_relative_eq;
+use fleetmix::analysis::decision::{OnDemandOnly, cost_by_chip};
 
 use super::{Case, assert_dollars};
 
@@ -110,4 +111,63 @@ fn says_when_spot_prices_were_left_unused() {
     assert!(unused(", spot: $9/node-hour", ""));
     assert!(!unused(", spot: $9/node-hour", "constraints: { max_spot_share: 50% }"));
     assert!(!unused("", ""));
+}
+
+#[test]
+fn a_large_plans_baseline_is_estimated_without_missing_the_peak() {
+    let week: Vec<_> =
+        (0..168).map(|hour| if hour == 9 { 40 } else { 10 + hour % 4 * 5 }).collect();
+    let mut case = Case::chat(
+        &format!("{{ peak: 4000 req/s, shape: {week:?} }}"),
+        "horizon: { months: 12 }
+offers:
+  - { name: north, gpu: h100-sxm, on_demand: $30/node-hour, reserved: [{ months: 12, price: $18/node-hour }] }",
+    );
+    let alternatives = case.alternatives(&case.decide());
+    let OnDemandOnly::Priced { total, .. } = alternatives.on_demand_only else {
+        panic!("on-demand nodes can serve this");
+    };
+    let mean_nodes = f64::from(week.iter().sum::<i32>()) * 10.0 / 168.0;
+    assert!(alternatives.estimated);
+    assert_relative_eq!(total.0, mean_nodes * 30.0 * YEAR, max_relative = 0.005);
+
+    // Only one hour of the week needs more than 250 nodes.
+    case.scenario.offers[0].max_on_demand_nodes = Some(399);
+    assert_eq!(case.alternatives(&case.decide()).on_demand_only, OnDemandOnly::Infeasible);
+}
+
+#[test]
+fn says_when_the_winning_chips_lead_is_inside_the_error() {
+    let priced = |h200: f64| {
+        Case::new(&format!(
+            "horizon: {{ months: 1 }}
+workloads:
+  - name: chat
+    model: llama-3.1-8b
+    requests: {{ input_tokens: 1000, output_tokens: 200 }}
+    traffic: {{ peak: 2000 req/s }}
+    latency: {{ ttft: 1s, tpot: 50ms }}
+offers:
+  - {{ name: north, gpu: h100-sxm, on_demand: $3/gpu-hour }}
+  - {{ name: south, gpu: h200-sxm, on_demand: ${h200}/gpu-hour }}"
+        ))
+    };
+    let even = priced(3.0);
+    let costs = cost_by_chip(&even.scenario, &even.menu, 0);
+    let cost = |chip: &str| costs.iter().find(|each| each.0 == chip).unwrap().1;
+    let tie = 3.0 * (cost("h100-sxm") / cost("h200-sxm"));
+
+    let close = priced(tie * 1.02).decide();
+    let call = &close.close_calls[0];
+    assert_eq!((&*call.winner, &*call.runner_up), ("h100-sxm", "h200-sxm"));
+    assert_relative_eq!(call.lead.0, 0.02, epsilon = 1e-6);
+    assert_eq!(priced(tie * 1.6).decide().close_calls, []);
+
+    // The input and output prices, times their tokens, make up the whole cost.
+    let chat = &close.accounts.workloads[0];
+    let input = chat.usd_per_million_input_tokens.unwrap() * (chat.input_tokens.unwrap().0 / 1e6);
+    let output =
+        chat.usd_per_million_output_tokens.unwrap() * (chat.output_tokens.unwrap().0 / 1e6);
+    assert_dollars(input + output, close.solved.total.0);
+    assert!(chat.usd_per_million_output_tokens > chat.usd_per_million_input_tokens);
 }
