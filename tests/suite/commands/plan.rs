@@ -1,0 +1,193 @@
+//! `plan` as text and JSON, and the exit statuses.
+
+use std::fmt::Write;
+
+use approx::assert_relative_eq;
+use serde_json::json;
+
+use super::*;
+
+#[test]
+fn the_json_has_the_documented_shape() {
+    let plan = Desk::with(SMALL).json("plan s.yaml --gap 0%");
+    assert_eq!(plan["schema_version"], 1);
+    assert_eq!(plan["status"], "optimal");
+    assert_relative_eq!(plan["cost"]["total"].as_f64().unwrap(), SMALL_TOTAL, epsilon = 0.01);
+    assert_relative_eq!(plan["cost"]["lower_bound"].as_f64().unwrap(), SMALL_TOTAL, epsilon = 0.02);
+    assert_eq!(plan["cost"]["after_horizon"], 0.0);
+    assert_eq!(
+        plan["commitments"],
+        json!([{
+            "offer": "acme", "start_month": 1, "months": 3, "nodes": 2, "usd_per_node_hour": 20.0,
+            "upfront": 0.0, "order_month": 1, "owned": false,
+        }])
+    );
+    assert_eq!(plan["periods"].as_array().unwrap().len(), 6);
+    assert_eq!(
+        plan["periods"][3],
+        json!({
+            "month": 2, "step": 1, "hours": 365.0,
+            "nodes": [{ "offer": "acme", "reserved": 2, "on_demand": 2, "spot": 0 }],
+            "deployments": [{
+                "workload": "chat", "offer": "acme", "spot": false, "gpu": "h100-sxm", "gpus": 4,
+                "precision": null, "layout": {}, "role": "whole", "replicas": 8, "capacity": 10.0,
+                "load": 80.0, "load_by_class": {},
+            }],
+            "jobs": [],
+        })
+    );
+}
+
+#[test]
+fn capacity_is_for_the_mix_of_classes_that_a_deployment_carries() {
+    let scenario =
+        SMALL.replace("capacity: 10 req/s", "capacity: { short: 30 req/s, long: 10 req/s }");
+    let classes = "[{ name: short, share: 75% }, { name: long, share: 25% }]";
+    let plan = Desk::with(&scenario)
+        .json(&format!("plan s.yaml --set 'workloads.chat.requests={classes}'"));
+    let deployment = &plan["periods"][1]["deployments"][0];
+    assert_relative_eq!(
+        deployment["load_by_class"]["short"].as_f64().unwrap(),
+        60.0,
+        epsilon = 1e-6
+    );
+    assert_relative_eq!(
+        deployment["capacity"].as_f64().unwrap(),
+        80.0 / (2.0 + 2.0),
+        epsilon = 1e-6
+    );
+}
+
+#[test]
+fn periods_are_those_of_the_likeliest_outlook_and_the_others_are_listed() {
+    let outlooks = "outlooks:
+  - { name: slow, probability: 30%, demand: 50% }
+  - { name: brisk, probability: 70% }";
+    let desk = Desk::with(&format!("{SMALL}{outlooks}"));
+    let plan = desk.json("plan s.yaml --gap 0%");
+    let peak = |periods: &Value| periods[1]["deployments"][0]["load"].as_f64().unwrap();
+    assert_eq!(plan["outlook"], "brisk");
+    assert_eq!(plan["periods"].as_array().unwrap().len(), 6);
+    assert_relative_eq!(peak(&plan["periods"]), 80.0, epsilon = 1e-6);
+    assert_eq!(plan["other_outlooks"][0]["name"], "slow");
+    assert_relative_eq!(peak(&plan["other_outlooks"][0]["periods"]), 40.0, epsilon = 1e-6);
+    // Alone, the slow outlook would reserve one node and rent one by day, not reserve two.
+    let regret = 3.0 * (20.0 * 730.0 - 30.0 * 365.0);
+    let reported = plan["alternatives"]["regrets"][0]["amount"].as_f64().unwrap();
+    assert_relative_eq!(reported, regret, epsilon = 0.02);
+    assert_has(&desk.text("plan s.yaml --gap 0%"), "slow 30% $87,600 $10,950");
+}
+
+#[test]
+fn the_first_screen_gives_the_decision() {
+    let text = Desk::with(SMALL).text("plan s.yaml --gap 0%");
+    let screen = text.lines().take(24).collect::<Vec<_>>().join("\n");
+    for wanted in [
+        "Commit to 2 nodes (16 h100-sxm GPUs) now, and rent up to 16 GPUs by the hour.",
+        "Total cost $153,300",
+        "A month $51,100",
+        "Saving $43,800 (22.2%) over on-demand only, which costs $197,100",
+        "Million requests $324",
+        "Peak fleet 32 GPUs drawing up to",
+        "57.1% committed 42.9% on demand",
+        "100% nvidia",
+        "Proven gap 0%",
+        "Nov 2027 acme h100-sxm 2 3mo $2.50 $87,600",
+        "Peak, 12:00 Trough, 00:00",
+        "on demand acme h100-sxm 2 0",
+    ] {
+        assert_has(&screen, wanted);
+    }
+    assert!(!text.contains('\x1b'), "no escapes go down a pipe");
+}
+
+#[test]
+fn a_predicted_workload_shows_its_latency_and_gate() {
+    let desk = Desk::with(PREDICTED);
+    let deployment = &desk.json("plan s.yaml")["deployments"][0];
+    assert!(deployment["ttft_ms"].as_f64().unwrap() <= 2000.0);
+    assert!(deployment["tpot_ms"].as_f64().unwrap() <= 80.0);
+    assert_eq!(deployment["layout"], json!({ "tp": 1 }));
+    let text = desk.text("plan s.yaml");
+    assert_has(&text, "chat 1×h100-sxm bf16");
+    assert_has(&text, deployment["limited_by"].as_str().unwrap());
+}
+
+#[test]
+fn the_text_stays_short_for_a_vast_fleet() {
+    let mut scenario = "horizon: { months: 2 }\nworkloads:\n".to_owned();
+    for n in 0..40 {
+        let measured = "[{ gpu: h100, gpus: 8, capacity: 1 req/s }]";
+        let traffic = "{ peak: 900 req/s, shape: [1, 3] }";
+        writeln!(scenario, "  - {{ name: a-workload-with-a-long-name-{n}, traffic: {traffic}, measured: {measured} }}").unwrap();
+    }
+    scenario += "offers:\n";
+    for n in 0..45 {
+        let prices = format!(
+            "on_demand: ${}/node-hour, reserved: [{{ months: 2, price: ${}/node-hour }}]",
+            30 + n,
+            20 + n
+        );
+        writeln!(
+            scenario,
+            "  - {{ name: some-cloud-in-a-far-region-{n}, gpu: h100, max_nodes: 1000, {prices} }}"
+        )
+        .unwrap();
+    }
+    let text = Desk::with(&scenario).text("plan s.yaml --gap 5%");
+    assert_fits(&text);
+    assert!(text.lines().count() <= 90, "{text}");
+    assert_has(&text, "more; --out writes them all as CSV");
+}
+
+#[test]
+fn the_same_input_gives_the_same_bytes_on_any_number_of_threads() {
+    let desk = Desk::with(PREDICTED);
+    let run = |threads: &str| {
+        let mut command = desk.command(&format!("plan s.yaml --out {threads}"));
+        let printed = Ran::of(command.env("RAYON_NUM_THREADS", threads)).out;
+        let files = fs::read_dir(desk.path(threads)).unwrap().map(|entry| entry.unwrap());
+        let files = files.map(|file| (file.file_name(), fs::read(file.path()).unwrap()));
+        (printed, files.collect::<std::collections::BTreeMap<_, _>>())
+    };
+    assert!(run("1") == run("4"));
+}
+
+#[test]
+fn bad_input_exits_2_and_prints_no_result() {
+    let desk = Desk::with(&SMALL.replace("gpu: h100,", "gpu: h10O,"));
+    for (arguments, wanted) in [
+        ("plan s.yaml", "s.yaml:8"),
+        ("plan missing.yaml", "missing.yaml"),
+        ("plan s.yaml --gap 5", "%"),
+        ("plan s.yaml --time-limit 60", "lacks a unit"),
+        ("plan s.yaml --set months", "KEY=VALUE"),
+        ("plan s.yaml --format xml", "json"),
+        ("plann s.yaml", "plan"),
+    ] {
+        let ran = desk.run(arguments);
+        assert_eq!((ran.status, ran.out.as_str()), (2, ""), "{arguments}");
+        assert_has(&ran.err, wanted);
+    }
+}
+
+#[test]
+fn an_impossible_scenario_exits_3_and_names_the_rule_or_gate() {
+    for command in ["plan", "compare", "explain"] {
+        let ran = Desk::with(SMALL).run(&format!("{command} s.yaml --set offers.acme.max_nodes=3"));
+        assert_eq!((ran.status, ran.out.as_str()), (3, ""), "{command}");
+        assert_has(&ran.err, "max_nodes");
+    }
+    let ran = Desk::with(PREDICTED).run("plan s.yaml --set workloads.chat.latency.tpot=1ms");
+    assert_eq!(ran.status, 3);
+    assert_has(&ran.err, "\"chat\"");
+    assert_has(&ran.err, "bandwidth");
+}
+
+#[test]
+fn completions_know_the_commands_and_flags() {
+    for shell in ["bash", "zsh", "fish"] {
+        let script = Desk::new().text(&format!("completions {shell}"));
+        assert!(script.contains("estimate") && script.contains("time-limit"), "{shell}");
+    }
+}
