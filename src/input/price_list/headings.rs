@@ -43,13 +43,14 @@ const FIELDS: &[Field] = &[
     field(
         "gpus_per_node",
         Cell::Count,
-        "gpus gpucount count gpusnode nodesize gpusperinstance gpusperserver numgpus numberofgpus acceleratorcount",
+        "gpusnode nodesize gpusperinstance gpusperserver acceleratorcount gpucount numgpus \
+         numberofgpus gpus count",
     ),
-    field("node_power", Cell::Measure, "power"),
+    field("node_power", Cell::Measure, ""),
     field("rack_power", Cell::Measure, ""),
     field("liquid_cooled", Cell::Flag, ""),
     field("network", Cell::Measure, ""),
-    field("max_nodes", Cell::Count, "supply quota nodesavailable availablenodes maximumnodes"),
+    field("max_nodes", Cell::Count, "nodesavailable availablenodes maximumnodes"),
     field("max_on_demand_nodes", Cell::Count, ""),
     field("available_from", Cell::Count, ""),
     field("source", Cell::Text, ""),
@@ -64,7 +65,11 @@ const FIELDS: &[Field] = &[
     field("spot.restart", Cell::Measure, "spotrestart"),
     field("row.instance", Cell::Name, "instancetype machinetype sku"),
     field("row.years", Cell::Text, "termyears"),
-    field("row.months", Cell::Text, "term termmonths reservedmonths commitment"),
+    field(
+        "row.months",
+        Cell::Text,
+        "termmonths reservedmonths term commitment contract contractlength",
+    ),
     field("row.kind", Cell::Text, "type pricing pricetype billing"),
     field("row.unit", Cell::Text, "per priceunit pricesper"),
     field("row.currency", Cell::Text, ""),
@@ -72,7 +77,7 @@ const FIELDS: &[Field] = &[
 ];
 
 /// What a price buys.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     OnDemand,
     Spot,
@@ -85,16 +90,24 @@ pub(super) enum Kind {
 
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Meaning {
-    Field(&'static Field),
-    Price(Kind, Option<Unit>),
+    /// With the place of its heading among the field's, where a lower one is surer.
+    Field(&'static Field, usize),
+    Price(Kind),
 }
 
-/// What a price is quoted for.
-#[derive(Debug, Clone, Copy)]
+/// What a price is quoted for, as far as some text says.
+#[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Unit {
-    per: &'static str,
-    time: &'static str,
+    pub(super) per: Option<&'static str>,
+    pub(super) time: Option<&'static str>,
 }
+
+/// The words that a price's heading may hold. With any other, as in `Storage cost` or
+/// `Spot interruption rate`, the column is about something else.
+const PRICE_WORDS: &str = "price prices rate cost costs other usd us list listed quoted net unit in \
+    per a on demand ondemand payg pay as you go spot preemptible interruptible reserved committed \
+    commit commitment cud ri contract term all no upfront gpu gpuh gpuhr gpuhour node nodehour \
+    instance server";
 
 /// The runs of letters and of digits, in lower case.
 fn words(text: &str) -> Vec<String> {
@@ -146,52 +159,68 @@ impl Kind {
 }
 
 impl Unit {
-    pub(super) fn named_in(text: &str) -> Option<Self> {
+    pub(super) fn named_in(text: &str) -> Self {
         let (_, words) = split_term(words(text));
         let per_gpu = has_any(&words, &["gpu", "gpuh", "gpuhr", "gpuhour"]);
         let per = match (per_gpu, has_any(&words, &["node", "instance", "server", "nodehour"])) {
-            (true, false) => "gpu",
-            (false, true) => "node",
-            _ => return None,
+            (true, false) => Some("gpu"),
+            (false, true) => Some("node"),
+            _ => None,
         };
-        Some(Self { per, time: time_in(&words).unwrap_or("hour") })
+        Self { per, time: words.iter().rev().find_map(|word| time_unit(word)) }
     }
 
-    /// The unit as a scenario writes it, with any time that `text` names in place of its own.
-    pub(super) fn with_time_in(self, text: &str) -> String {
-        format!("{}-{}", self.per, time_in(&words(text)).unwrap_or(self.time))
+    /// This unit, with the other's parts where it has none.
+    pub(super) fn or(self, other: Self) -> Self {
+        Self { per: self.per.or(other.per), time: self.time.or(other.time) }
     }
 }
 
-fn time_in(words: &[String]) -> Option<&'static str> {
-    words.iter().rev().find_map(|word| match word.as_str() {
+fn time_unit(word: &str) -> Option<&'static str> {
+    match word {
+        "s" | "sec" | "second" => Some("s"),
+        "minute" => Some("min"),
         "h" | "hr" | "hour" | "hourly" => Some("hour"),
         "day" | "daily" => Some("day"),
+        "week" | "weekly" => Some("week"),
         "mo" | "month" | "monthly" => Some("month"),
         "yr" | "year" | "yearly" | "annual" => Some("year"),
         _ => None,
-    })
+    }
+}
+
+/// Whether every word is one that describes a price.
+pub(super) fn is_about_a_price(text: &str) -> bool {
+    let is_known = |word: &String| {
+        PRICE_WORDS.split_whitespace().contains(word.as_str())
+            || CURRENCIES.contains(&word.as_str())
+            || time_unit(word).is_some()
+            || word.parse::<u32>().is_ok()
+    };
+    !text.contains('%') && split_term(words(text)).1.iter().all(is_known)
+}
+
+/// The upfront share that words like `all upfront` name.
+pub(super) fn upfront_in(text: &str) -> Option<&'static str> {
+    let shares = [("allupfront", "100%"), ("noupfront", "0%")];
+    shares.into_iter().find(|(words, _)| simplified(text).contains(words)).map(|(_, share)| share)
 }
 
 pub(super) fn meaning(heading: &str) -> Option<Meaning> {
     let without_unit = heading.split(['(', '[']).next().unwrap_or_default();
     let field = [heading, without_unit].map(simplified).into_iter().find_map(|name| {
-        FIELDS.iter().find(|field| {
+        FIELDS.iter().find_map(|field| {
             let own = simplified(field.key.rsplit('.').next().unwrap_or_default());
-            field.aliases.split_whitespace().chain([own.as_str()]).contains(name.as_str())
+            let mut names = [own.as_str()].into_iter().chain(field.aliases.split_whitespace());
+            Some(Meaning::Field(field, names.position(|known| known == name)?))
         })
     });
     let words = words(heading);
     let is_money = heading.contains('$') || has_any(&words, &["price", "rate", "usd", "cost"]);
-    let is_about_a_price = ["discount", "saving", "savings", "total", "nodes", "upfront", "share"];
-    match field {
-        Some(field) if !heading.contains('$') => Some(Meaning::Field(field)),
-        _ if heading.contains('%') || has_any(&words, &is_about_a_price) => None,
-        _ => {
-            let kind = Kind::named_in(heading).or(is_money.then_some(Kind::ByRow))?;
-            Some(Meaning::Price(kind, Unit::named_in(heading)))
-        }
-    }
+    let is_down_payment = has_any(&words, &["upfront"]) && upfront_in(heading).is_none();
+    let kind = Kind::named_in(heading).or(is_money.then_some(Kind::ByRow));
+    let price = kind.filter(|_| is_about_a_price(heading) && !is_down_payment).map(Meaning::Price);
+    field.filter(|_| !heading.contains('$')).or(price)
 }
 
 /// The unit that a heading gives in brackets, like `Node power (kW)`, or by a percent sign.
@@ -201,10 +230,11 @@ pub(super) fn unit_in(heading: &str) -> Option<&str> {
     bracketed.or(heading.contains('%').then_some("%"))
 }
 
+const CURRENCIES: [&str; 12] =
+    ["eur", "euro", "euros", "gbp", "jpy", "cny", "inr", "chf", "cad", "aud", "sek", "sgd"];
+
 pub(super) fn names_another_currency(text: &str) -> bool {
-    let codes =
-        ["eur", "euro", "euros", "gbp", "jpy", "cny", "inr", "chf", "cad", "aud", "sek", "sgd"];
-    text.contains(['€', '£', '¥', '₹']) || has_any(&words(text), &codes)
+    text.contains(['€', '£', '¥', '₹']) || has_any(&words(text), &CURRENCIES)
 }
 
 pub(super) fn flag(text: &str) -> Option<bool> {

@@ -3,6 +3,7 @@
 //! Each format turns its rows into the keys of a written offer, so one set of checks serves all.
 
 mod alone;
+mod columns;
 mod filter;
 mod headings;
 mod quotes;

@@ -73,6 +73,20 @@ NVIDIA H100,eu,on-demand,,2.75,
 }
 
 #[test]
+fn columns_that_only_look_like_prices_are_not_read() {
+    let loaded = with_list(
+        "prices_per: node-hour",
+        "Vendor,Supplier,GPU,Monthly price,Storage cost,Spot interruption rate,3yr all upfront
+NVIDIA,bolt,H100,14600,9,0.1,12",
+    );
+    let offer = &loaded.scenario.offers[1];
+    assert_eq!((offer.provider.as_str(), offer.on_demand.unwrap().0), ("bolt", 20.0));
+    assert_eq!((&offer.spot, reserved(offer)), (&None, vec![(36, 12.0, 1.0)]));
+    let unread = ["Vendor", "Storage cost", "Spot interruption rate"];
+    assert_eq!(loaded.price_lists[0].unread_columns, unread);
+}
+
+#[test]
 fn a_chips_stated_memory_must_be_its_own() {
     let table =
         "name,gpu,price\na,NVIDIA HGX H100 SXM5 80GB,3\nb,A100 40GB,1\nc,AMD MI300X 192GB HBM3,2";

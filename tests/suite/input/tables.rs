@@ -80,6 +80,9 @@ fn what_is_ambiguous_is_refused_at_its_line() {
         ("gpu,on_demand (€/gpu-hour)\nh100,3.5\n".into(), "not in US dollars"),
         ("gpu,price per gpu,currency\nh100,3.5,EUR\n".into(), "not in US dollars"),
         (format!("{heading}\n\"{}", "x\n".repeat(600_000)), "quote left open"),
+        ("gpu,term,price per gpu\nh100,3,2\n".into(), "months or years"),
+        ("gpu,gpus,price per gpu\nh100,64,2\n".into(), "one node or the whole order"),
+        ("gpu,price per gpu,on-demand per gpu\nh100,2,3\n".into(), "two columns give"),
         ("just some words\n".into(), "no header row"),
     ] {
         assert_refused(quotes(text.as_bytes()), words);

@@ -1,0 +1,270 @@
+//! One row of a table of quotes, as the keys of an offer.
+
+use itertools::Itertools;
+use serde_yaml::{Mapping, Value};
+
+use super::headings::{self, Cell, Field, Kind, Meaning, Unit};
+use super::{ListKeys, Listing, name_from};
+use crate::input::Problem;
+use crate::input::table::{Column, Row, simplified};
+use crate::units::Share;
+
+/// What stops a row from being read.
+pub(super) enum Fault {
+    /// Only this row is lost.
+    Row(String),
+    /// Any row might be misread.
+    Table(Problem),
+}
+
+/// The columns that mean something, and what to take where they are silent.
+pub(super) struct Columns<'a> {
+    fields: Vec<(Column, &'static Field)>,
+    prices: Vec<(Column, Kind)>,
+    provider: &'a str,
+    unit: Unit,
+}
+
+fn not_dollars(text: &str) -> Problem {
+    Problem::new(format!("{text:?} is not in US dollars")).help("converting the prices to dollars")
+}
+
+impl<'a> Columns<'a> {
+    pub(super) fn new(row: &[String], provider: &'a str, list: &ListKeys) -> Result<Self, Problem> {
+        let (mut fields, mut prices) = (Vec::new(), Vec::new());
+        for (place, heading) in row.iter().enumerate() {
+            match headings::meaning(heading) {
+                Some(Meaning::Field(field, rank)) => fields.push((rank, Column(place), field)),
+                Some(Meaning::Price(_)) if headings::names_another_currency(heading) => {
+                    return Err(not_dollars(heading));
+                }
+                Some(Meaning::Price(kind)) => prices.push((Column(place), kind)),
+                None => {}
+            }
+        }
+        fields.sort_by_key(|(rank, ..)| *rank);
+        let fields = fields.into_iter().map(|(_, column, field)| (column, field));
+        let fields = fields.unique_by(|(_, field)| field.key).collect_vec();
+        let prices = prices.into_iter();
+        let prices =
+            prices.unique_by(|(column, kind)| (*kind, headings::upfront_in(&row[column.0])));
+        // A blank beside other rows' providers is most likely a merged cell, not the file's name.
+        let has_providers = fields.iter().any(|(_, field)| field.key == "provider");
+        Ok(Self {
+            fields,
+            prices: prices.collect(),
+            provider: if has_providers && list.provider.is_none() { "" } else { provider },
+            unit: list.prices_per.map(|per| Unit::named_in(&per.0.to_string())).unwrap_or_default(),
+        })
+    }
+
+    /// The headings of the columns that are not read.
+    pub(super) fn unread(&self, row: &[String]) -> Vec<String> {
+        let read =
+            self.fields.iter().map(|field| field.0).chain(self.prices.iter().map(|price| price.0));
+        let is_unread = |place| !read.clone().contains(&Column(place));
+        let unread =
+            row.iter().enumerate().filter(|(place, text)| !text.is_empty() && is_unread(*place));
+        unread.map(|(_, heading)| heading.clone()).collect()
+    }
+
+    fn field(&self, key: &str) -> Option<Column> {
+        self.fields.iter().find(|(_, field)| field.key == key).map(|(column, _)| *column)
+    }
+
+    fn text(&self, row: &Row, key: &str) -> Option<String> {
+        Some(row.filled(self.field(key)?)?.into_owned())
+    }
+
+    pub(super) fn fill(&self, row: &Row, listing: &mut Listing) -> Result<(), Fault> {
+        listing.set("provider", self.provider);
+        let (mut term, mut spot) = (Mapping::new(), Mapping::new());
+        for (column, field) in &self.fields {
+            let Some(value) = value(row, *column, field.cell)? else { continue };
+            match field.key.split_once('.') {
+                Some(("term", key)) => term.insert(key.into(), value),
+                Some(("spot", key)) => spot.insert(key.into(), value),
+                Some(_) => None,
+                None => listing.keys.insert(field.key.into(), value),
+            };
+        }
+        self.identify(row, listing)?;
+        let mut reserved = Vec::new();
+        for &(column, kind) in &self.prices {
+            let Some(price) = self.price(row, column)? else { continue };
+            let (key, value) = match self.kind_in_row(row, kind)? {
+                Kind::OnDemand => ("on_demand", price.into()),
+                Kind::OtherCosts => ("other_costs", price.into()),
+                Kind::Spot => {
+                    spot.insert("price".into(), price.into());
+                    ("spot", Value::from(spot.clone()))
+                }
+                Kind::Reserved(Some(months)) => {
+                    let mut term = term.clone();
+                    term.extend([("months".into(), months.into()), ("price".into(), price.into())]);
+                    let said = ["row.months", "row.kind"].map(|key| self.text(row, key));
+                    let said = said.iter().flatten().find_map(|text| headings::upfront_in(text));
+                    if let Some(share) = headings::upfront_in(row.heading(column)).or(said) {
+                        term.insert("upfront".into(), share.into());
+                    }
+                    reserved.push(Value::from(term));
+                    continue;
+                }
+                Kind::Reserved(None) | Kind::ByRow => {
+                    return Err(Fault::Row("a reserved price has no term in months".into()));
+                }
+            };
+            if listing.keys.insert(key.into(), value).is_some() {
+                let problem = row.problem(column, format!("two columns give the {key} price"));
+                return Err(Fault::Table(problem.help("a heading that says what each is for")));
+            }
+        }
+        if !reserved.is_empty() {
+            listing.set("reserved", reserved);
+        }
+        Ok(())
+    }
+
+    /// Checks that the row says what is sold and by whom, and gives it a name if it has none.
+    fn identify(&self, row: &Row, listing: &mut Listing) -> Result<(), Fault> {
+        let flag = self.text(row, "row.marketplace").and_then(|text| headings::flag(&text));
+        listing.is_marketplace = flag == Some(true);
+        for (key, what) in [("gpu", "chip"), ("provider", "provider")] {
+            if listing.text(key).is_empty() {
+                return Err(Fault::Row(format!("it names no {what}")));
+            }
+        }
+        let gpus = listing.keys.get("gpus_per_node").and_then(Value::as_u64).unwrap_or(8);
+        if let Some(column) = self.field("gpus_per_node")
+            && gpus > 16
+            && Unit::named_in(&row.heading(column).to_lowercase().replace("gpu", "")).per.is_none()
+        {
+            let problem =
+                row.problem(column, format!("{gpus} GPUs could be one node or the whole order"));
+            return Err(Fault::Table(problem.help("the headings gpus_per_node and max_nodes")));
+        }
+        if listing.text("name").is_empty() {
+            let size = if gpus == 8 { String::new() } else { format!("x{gpus}") };
+            let [provider, gpu, region] =
+                ["provider", "gpu", "region"].map(|key| listing.text(key));
+            let machine = self.text(row, "row.instance").unwrap_or(format!("{gpu} {size}"));
+            listing.set("name", name_from(&[provider, &machine, region]));
+        }
+        Ok(())
+    }
+
+    /// What a price is for, where its heading leaves that to the row.
+    fn kind_in_row(&self, row: &Row, kind: Kind) -> Result<Kind, Fault> {
+        if !matches!(kind, Kind::ByRow | Kind::Reserved(None)) {
+            return Ok(kind);
+        }
+        let (mut said, mut unknown) = (Vec::new(), None);
+        for (key, months_each) in [("row.months", 1), ("row.years", 12), ("row.kind", 1)] {
+            let (Some(column), Some(text)) = (self.field(key), self.text(row, key)) else {
+                continue;
+            };
+            let names_its_unit =
+                months_each == 12 || simplified(row.heading(column)).contains("month");
+            match (row.count(column).ok().flatten(), Kind::named_in(&text)) {
+                (Some(0), _) => said.push(Kind::OnDemand),
+                (Some(1..=5), _) if !names_its_unit => {
+                    let problem = row.problem(column, format!("{text:?} could be months or years"));
+                    return Err(Fault::Table(problem.help("the heading months, or years")));
+                }
+                (Some(count), _) => {
+                    said.push(Kind::Reserved(Some(count.min(10_000) as u32 * months_each)))
+                }
+                (None, Some(kind)) => said.push(kind),
+                (None, None) => unknown = Some(text),
+            }
+        }
+        let term = said.iter().copied().find(|kind| matches!(kind, Kind::Reserved(Some(_))));
+        match (kind, term, unknown) {
+            (Kind::ByRow, ..) if said.contains(&Kind::Spot) => Ok(Kind::Spot),
+            (_, Some(term), _) => Ok(term),
+            (Kind::ByRow, _, None) => Ok(said.pop().unwrap_or(Kind::OnDemand)),
+            (.., Some(text)) => {
+                Err(Fault::Row(format!("{text:?} is not on-demand, spot or a term")))
+            }
+            _ => Ok(kind),
+        }
+    }
+
+    /// A price as a scenario would write it; `None` if it is blank or zero, and so not offered.
+    fn price(&self, row: &Row, column: Column) -> Result<Option<String>, Fault> {
+        let Some(text) = row.filled(column) else { return Ok(None) };
+        let is_dollars = |name: &String| ["usd", "us", ""].contains(&&*simplified(name));
+        let currency = self.text(row, "row.currency").filter(|name| !is_dollars(name));
+        if currency.is_some() || headings::names_another_currency(&text) {
+            let Problem { message, help, .. } = not_dollars(currency.as_deref().unwrap_or(&text));
+            return Err(Fault::Table(Problem { help, ..row.problem(column, message) }));
+        }
+        let (amount, in_cell) =
+            text.split_at(text.find('/').or(text.find(" per ")).unwrap_or(text.len()));
+        let amount = number(row, column, amount.trim())?;
+        if amount == 0.0 {
+            return Ok(None);
+        }
+        let in_row = self.text(row, "row.unit").unwrap_or_default();
+        if let Some(odd) =
+            [in_cell, &in_row].into_iter().find(|unit| !headings::is_about_a_price(unit))
+        {
+            return Err(Fault::Row(format!("{odd:?} is not a unit like gpu-hour")));
+        }
+        let [in_cell, in_row, in_heading] =
+            [in_cell, &in_row, row.heading(column)].map(Unit::named_in);
+        let Unit { per: Some(per), time } = in_cell.or(in_row).or(in_heading).or(self.unit) else {
+            let problem =
+                row.problem(column, format!("{text:?} could be the price of a GPU or of a node"));
+            let help =
+                "a heading like \"on_demand ($/gpu-hour)\", or prices_per: gpu-hour or node-hour";
+            return Err(Fault::Table(problem.help(help)));
+        };
+        Ok(Some(format!("${amount}/{per}-{}", time.unwrap_or("hour"))))
+    }
+}
+
+fn number(row: &Row, column: Column, text: &str) -> Result<f64, Fault> {
+    row.number_in(column, text).map_err(|problem| match row.is_ambiguous(column) {
+        true => Fault::Table(problem),
+        false => Fault::Row(problem.message),
+    })
+}
+
+/// A cell as a scenario would write it.
+fn value(row: &Row, column: Column, cell: Cell) -> Result<Option<Value>, Fault> {
+    let text = row.text(column);
+    if text.is_empty() || (cell != Cell::Name && row.filled(column).is_none()) {
+        return Ok(None);
+    }
+    Ok(Some(match cell {
+        Cell::Name | Cell::Text => text.as_ref().into(),
+        Cell::Chip => headings::chip_name(&text).into(),
+        Cell::Count if text.eq_ignore_ascii_case("unlimited") => return Ok(None),
+        Cell::Count => {
+            row.count(column).map_err(|problem| Fault::Row(problem.message))?.unwrap_or(0).into()
+        }
+        Cell::Flag => headings::flag(&text)
+            .ok_or_else(|| Fault::Row(format!("{text:?} is neither yes nor no")))?
+            .into(),
+        Cell::Measure | Cell::Share => {
+            let start = text.find(|c: char| c.is_alphabetic() || c == '%').unwrap_or(text.len());
+            let (amount, unit) = match (simplified(&text).as_str(), text.split_at(start)) {
+                ("all" | "allupfront", _) if cell == Cell::Share => (1.0, ""),
+                ("no" | "noupfront", _) if cell == Cell::Share => (0.0, ""),
+                (_, ("", _)) => return Err(Fault::Row(format!("{text:?} is not a number"))),
+                (_, (amount, unit)) => (number(row, column, amount.trim())?, unit),
+            };
+            let heading = row.heading(column);
+            let in_heading = headings::unit_in(heading).filter(|_| unit.is_empty());
+            // A workbook stores 25% as 0.25, whatever its heading says.
+            let is_stored_share = cell == Cell::Share && amount <= 1.0;
+            let unit = in_heading.filter(|_| !is_stored_share).unwrap_or(unit);
+            let written = format!("{amount}{unit}");
+            if let (Cell::Share, Err(error)) = (cell, written.parse::<Share>()) {
+                return Err(Fault::Table(row.problem(column, error)));
+            }
+            written.into()
+        }
+    }))
+}
