@@ -227,16 +227,16 @@ fn even_cuts(arrivals: &[Arrival], classes: usize) -> Vec<u32> {
     });
     let tokens_so_far = tokens_so_far.collect_vec();
     let total = tokens_so_far[sizes.len() - 1];
-    let held = |cut: &u32| sizes.partition_point(|size| size.input <= *cut);
-    (1..classes)
-        .map(|class| {
-            let wanted = total * (class as f64 / classes as f64);
-            let length = sizes[tokens_so_far.partition_point(|sum| *sum < wanted)].input;
-            length.next_multiple_of(10_u32.pow(length.ilog10().saturating_sub(1)))
-        })
-        .filter(|cut| held(cut) < sizes.len())
-        .dedup_by(|a, b| held(a) == held(b))
-        .collect()
+    let held = |cut: u32| sizes.partition_point(|size| size.input <= cut);
+    let cuts = (1..classes).filter_map(|class| {
+        let wanted = total * (class as f64 / classes as f64);
+        let length = sizes[tokens_so_far.partition_point(|sum| *sum < wanted)].input;
+        let round = length.next_multiple_of(10_u32.pow(length.ilog10().saturating_sub(1)));
+        // Where the longest prompts alone are more than a class's share, the cut falls below them.
+        let below = sizes[..held(length - 1)].last().map(|size| size.input);
+        [Some(round), below].into_iter().flatten().find(|&cut| held(cut) < sizes.len())
+    });
+    cuts.sorted().dedup_by(|a, b| held(*a) == held(*b)).collect()
 }
 
 /// The hour with the most requests, or the whole of a shorter trace.

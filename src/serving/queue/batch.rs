@@ -10,6 +10,8 @@ const SWELL_LENGTH: f64 = 0.6;
 const BY_CONTEXT: f64 = 0.5;
 /// The correlation between the prefill that a reply meets and the batch that it runs in.
 const TOGETHER: f64 = 0.5;
+/// Steps that are full differ a little, by where in their prompts the tokens fall.
+const SLOWEST_MARGIN: f64 = 1.03;
 
 /// How the running batch moves about its mean.
 #[derive(Debug, Clone, Copy)]
@@ -86,7 +88,7 @@ impl Loaded<'_> {
             let variance = (variance / meets - met * met * (1.0 - meets)).max(least);
             let slow = meets * exceeds(met, variance) + (1.0 - meets) * beyond(decode.mean);
             // However many prompts are waiting, each step has a limit on its tokens.
-            slow.min(beyond(count * (steps.slowest + crowding)))
+            slow.min(beyond(count * (steps.slowest + crowding) * SLOWEST_MARGIN))
         } else {
             exceeds(prefill.mean, variance)
         };

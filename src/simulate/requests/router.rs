@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use crate::plan::{Period, Placement};
 use crate::scenario::{RequestClass, Scenario, WorkloadId};
-use crate::serving::{Menu, Role};
+use crate::serving::{Deployment, Menu, Role};
 use crate::units::{Rate, Share, grouped};
 
 /// Deals requests out evenly in given proportions.
@@ -38,41 +38,49 @@ pub fn routing_rule(
     workload: WorkloadId,
 ) -> Vec<String> {
     let own = period.placements.iter().filter(|each| each.workload == workload);
-    let own = own.filter(|each| each.load.iter().any(|load| load.0 > 0.0)).collect_vec();
-    if own.len() < 2 {
+    let own = own.filter(|each| each.load.iter().any(|load| load.0 > 0.0));
+    let pools = own
+        .map(|each| (each, &menu.workloads[workload].deployments[each.deployment]))
+        .collect_vec();
+    if pools.len() < 2 {
         return Vec::new();
     }
-    let deployment =
-        |placement: &Placement| &menu.workloads[workload].deployments[placement.deployment];
     let classes = &scenario.workloads[workload].classes;
     let rules = classes.iter().enumerate().filter_map(|(place, class)| {
-        let to = |decode: bool| {
-            let pools = own.iter().filter(|each| (deployment(each).role == Role::Decode) == decode);
-            let pools = pools.filter(|each| each.load[place].0 > 0.0).collect_vec();
-            let total: Rate = pools.iter().map(|each| each.load[place]).sum();
-            let parts = pools.iter().map(|each| {
-                let deployment = deployment(each);
-                let share = match pools.len() {
-                    1 => String::new(),
-                    _ => format!("{} ", Share(each.load[place] / total)),
-                };
-                let role = match deployment.role {
-                    Role::Whole => String::new(),
-                    role => format!(" for {role}"),
-                };
-                let (offer, spot) =
-                    (&scenario.offers[each.offer].name, if each.spot { " spot" } else { "" });
-                format!(
-                    "{share}to {} × {} of {offer}{spot}{role}",
-                    each.replicas, deployment.footprint
-                )
-            });
-            Some(parts.format(" and ").to_string()).filter(|text| !text.is_empty())
-        };
-        let then = to(true).map_or(String::new(), |pools| format!(", and from prefill {pools}"));
-        Some(format!("Send {} {}{then}.", requests_of(class, classes.len()), to(false)?))
+        let used = pools.iter().copied().filter(|(placement, _)| placement.load[place].0 > 0.0);
+        let (decoding, first): (Vec<_>, Vec<_>) =
+            used.partition(|(_, each)| each.role == Role::Decode);
+        let then = destinations(scenario, &decoding, place);
+        let then = then.map_or(String::new(), |pools| format!("; after prefill, to {pools}"));
+        let first = destinations(scenario, &first, place)?;
+        Some(format!("Send {} to {first}{then}.", requests_of(class, classes.len())))
     });
     rules.collect()
+}
+
+/// Pools with their shares of a class, the largest first.
+fn destinations(
+    scenario: &Scenario,
+    pools: &[(&Placement, &Deployment)],
+    class: usize,
+) -> Option<String> {
+    let total: Rate = pools.iter().map(|(placement, _)| placement.load[class]).sum();
+    let by_load = pools.iter().sorted_by(|a, b| b.0.load[class].0.total_cmp(&a.0.load[class].0));
+    let named = by_load.map(|(placement, deployment)| {
+        let mut name = format!("{} × {}", placement.replicas, deployment.footprint);
+        if deployment.role != Role::Whole {
+            name += &format!(" for {}", deployment.role);
+        }
+        name += &format!(" on {}", scenario.offers[placement.offer].name);
+        if placement.spot {
+            name += " spot";
+        }
+        if pools.len() > 1 {
+            name += &format!(" ({})", Share(placement.load[class] / total));
+        }
+        name
+    });
+    named.reduce(|list, name| format!("{list} and {name}"))
 }
 
 /// A class by what a router can see of it.

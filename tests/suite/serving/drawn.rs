@@ -132,9 +132,9 @@ fn template(random: &mut ChaCha8Rng) -> String {
         format!("input_tokens: {input:.0}, output_tokens: {output:.0}, spread: {spread}")
     };
     let mut requests = format!("{{ {} }}", sizes(input, output));
+    let ttft = between(random, 200.0, 10_000.0);
     let mut target = format!(
-        "latency: {{ ttft: {:.0}ms, tpot: {:.0}ms, percentile: {} }}",
-        between(random, 200.0, 10_000.0),
+        "latency: {{ ttft: {ttft:.0}ms, tpot: {:.0}ms, percentile: {} }}",
         between(random, 15.0, 150.0),
         pick(random, &[90, 95, 95, 95, 99]),
     );
@@ -150,7 +150,10 @@ fn template(random: &mut ChaCha8Rng) -> String {
         5 => extra = "speculative: { draft_tokens: 3, acceptance: 70% }",
         6 => extra = "prefix_cache: 60%",
         7 => extra = "burst: { peak: 1.5x, gap_spread: 200% }",
-        8 => requests = format!("{{ {} }}", sizes(input, 0.0)),
+        8 => {
+            requests = format!("{{ {} }}", sizes(input, 0.0));
+            target = format!("latency: {{ ttft: {ttft:.0}ms }}");
+        }
         9 => target.clear(),
         _ => {}
     }

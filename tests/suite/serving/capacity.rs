@@ -1,0 +1,178 @@
+//! The menu: capacities, the buffer on demand, and the reasons for what is left off.
+
+use approx::assert_relative_eq;
+use fleetmix::roofline::{Gate, Misfit};
+use fleetmix::scenario::{Sizes, Spread};
+use fleetmix::serving::{Footprint, Limit, Miss, Reason};
+use fleetmix::units::{Rate, Seconds, Tokens};
+
+use super::{Case, chat, refusal};
+
+fn required(case: &Case) -> f64 {
+    case.menu.required(&case.scenario, 0, case.scenario.periods().next().unwrap()).0
+}
+
+#[test]
+fn a_harder_promise_lowers_capacity() {
+    let usual = chat(&[]).per_gpu();
+    for change in [
+        "latency.tpot=25ms",
+        "latency.ttft=300ms",
+        "latency.percentile=99.9",
+        "requests.spread=150%",
+        "requests.input_tokens=3000",
+        "burst={ gap_spread: 400% }",
+    ] {
+        let harder = chat(&[change]).per_gpu();
+        assert!(0.0 < harder && harder < 0.99 * usual, "{change}: {harder} against {usual}");
+    }
+    assert!(chat(&["latency="]).per_gpu() > usual);
+}
+
+#[test]
+fn capacity_does_not_depend_on_demand_or_other_offers() {
+    let usual = chat(&[]);
+    assert_eq!(chat(&["traffic.peak=4000 req/s"]).per_gpu(), usual.per_gpu());
+    assert_eq!(required(&chat(&["offers.h200.gpu=b200"])), required(&usual));
+}
+
+#[test]
+fn latency_at_capacity_is_near_the_target_that_limits_it() {
+    let case = chat(&[]);
+    let mut limited_by_tpot = 0;
+    for deployment in &case.menu.workloads[0].deployments {
+        let capacity = &deployment.prediction.as_ref().unwrap().capacity;
+        let (point, curve) = (capacity.point(), capacity.curve(4));
+        assert!(point.ttft.unwrap() <= Seconds(1.0) && point.tpot.unwrap() <= Seconds(0.05));
+        assert!(curve[0].tpot < curve[3].tpot && curve[3].rate >= point.rate * 0.99);
+        limited_by_tpot +=
+            usize::from(capacity.limit == Limit::Tpot && point.tpot > Some(Seconds(0.04)));
+    }
+    assert!(limited_by_tpot > 10);
+}
+
+#[test]
+fn the_buffer_covers_the_burst_and_shrinks_with_scale() {
+    let case = chat(&["burst=1.4x", "headroom=10%"]);
+    let menu = &case.menu.workloads[0];
+    let [small, large, vast] = [1.0, 100.0, 1e6].map(|demand| menu.buffer(Rate(demand)));
+    assert!(small > 1.1 * large && large > vast && vast > 1.4);
+    assert_relative_eq!(vast, 1.4, max_relative = 1e-3);
+    assert_relative_eq!(required(&case), 40.0 * menu.buffer(Rate(40.0)) * 1.1);
+    assert_relative_eq!(menu.most_demand(Rate(100.0 * large)).0, 100.0, max_relative = 1e-6);
+}
+
+#[test]
+fn a_measurement_replaces_the_prediction_for_its_chip() {
+    let measured = "measured=[{ gpu: h200, gpus: 2, capacity: 10 req/s }]";
+    let case = chat(&[measured]);
+    let offered: Vec<_> = case.offered().map(|each| (each.footprint, each.capacity[0])).collect();
+    assert_eq!(offered, [(Footprint::Gpus(2), Some(Rate(10.0)))]);
+    assert!(case.menu.workloads[0].deployments.iter().any(|each| each.prediction.is_some()));
+
+    let without_model = chat(&[measured, "model=", "headroom=25%"]);
+    assert_eq!(required(&without_model), 50.0);
+}
+
+#[test]
+fn each_candidate_left_off_has_its_reason() {
+    let case = chat(&["precision=[bf16, fp8]", "offers.h200.gpu=h100"]);
+    let reason = |gpus: u32| {
+        let found = case.menu.workloads[0].rejected.iter().find(|each| {
+            let name = each.candidate.to_string();
+            name.starts_with(&format!("h100-sxm, {gpus} GPU")) && name.ends_with("bf16")
+        });
+        &found.unwrap().reason
+    };
+    assert!(matches!(reason(1), Reason::Miss(Miss::Misfit(Misfit::Weights(_)))));
+    assert!(matches!(reason(4), Reason::Beaten { by, .. } if by.to_string().ends_with("fp8")));
+}
+
+#[test]
+fn a_full_cache_is_the_capacity_gate() {
+    let case = chat(&[
+        "requests={ input_tokens: 8000, output_tokens: 2000 }",
+        "latency={ ttft: 20s, tpot: 200ms }",
+    ]);
+    let two = case.offered().find(|each| each.footprint == Footprint::Gpus(2)).unwrap();
+    let capacity = &two.prediction.as_ref().unwrap().capacity;
+    assert_eq!((capacity.limit, capacity.gate), (Limit::Memory, Gate::Capacity));
+    let held = capacity.point().running * 9000.0 / capacity.server.replica.kv_tokens().0;
+    assert!((0.6..1.0).contains(&held), "{held}");
+}
+
+#[test]
+fn a_replica_spans_nodes_only_over_a_network() {
+    let changes =
+        ["model=llama-3.1-405b", "offers.h200.gpu=h100", "latency={ ttft: 5s, tpot: 200ms }"];
+    let alone = chat(&changes);
+    let message = alone.menu.unservable(&alone.scenario)[0].to_string();
+    assert!(message.contains("fit in memory") && message.contains("a network"), "{message}");
+    let joined = chat(&[&changes[..], &["offers.h200.network=400Gb/s"]].concat());
+    assert!(joined.menu.unservable(&joined.scenario).is_empty());
+    assert!(joined.offered().all(|each| each.footprint > Footprint::Gpus(8)));
+}
+
+#[test]
+fn the_advice_for_a_target_out_of_reach_works() {
+    for (target, wanted) in [("tpot", "5ms"), ("ttft", "20ms")] {
+        let case = chat(&[&format!("latency.{target}={wanted}")]);
+        let problem = &case.menu.unservable(&case.scenario)[0];
+        assert_eq!(
+            problem.cause,
+            format!("no deployment of \"chat\" can reach a {target} of {wanted}")
+        );
+        assert!(problem.closest.as_ref().unwrap().starts_with("h200-sxm, 8 GPUs, bf16, at "));
+        let advice = problem.remedies[0].strip_suffix(" or more").unwrap().replace(" of ", "=");
+        assert!(chat(&[&advice]).per_gpu() > 0.0, "{advice}");
+    }
+}
+
+#[test]
+fn lengths_keep_their_mean_and_spread_within_the_context() {
+    let moments = |sizes: &Sizes| {
+        let lengths = || sizes.sample.iter().map(|size| f64::from(size.input));
+        let mean = lengths().sum::<f64>() / sizes.sample.len() as f64;
+        let square =
+            lengths().map(|length| length * length).sum::<f64>() / sizes.sample.len() as f64;
+        (mean, (square / (mean * mean) - 1.0).sqrt())
+    };
+    let around = |limit| Sizes::around(Tokens(3000.0), Tokens(500.0), Spread::default(), limit);
+    let (free, bounded) = (around(None), around(Some(Tokens(4096.0))));
+    assert_relative_eq!(moments(&free).0, 3000.0, max_relative = 1e-3);
+    assert_relative_eq!(moments(&free).1, 0.5, max_relative = 0.05);
+    assert_relative_eq!(moments(&bounded).0, 3000.0, max_relative = 1e-3);
+    assert!(bounded.longest() <= Tokens(4096.0) && free.longest() > Tokens(9000.0));
+}
+
+#[test]
+fn a_ratio_stands_for_either_length() {
+    for written in [
+        "requests={ output_tokens: 300, prefill_decode_ratio: 5 }",
+        "requests={ output_tokens: 300, prefill_decode_ratio: 5:1 }",
+        "requests={ input_tokens: 1500, prefill_decode_ratio: '10:2' }",
+    ] {
+        let classes = |case: Case| case.scenario.workloads[0].classes.clone();
+        assert!(classes(chat(&[written])) == classes(chat(&[])), "{written}");
+    }
+}
+
+#[test]
+fn keys_that_cannot_take_effect_are_refused() {
+    for (change, cause) in [
+        ("requests={ input_tokens: 1500 }", "lengths of requests are missing"),
+        ("requests.prefill_decode_ratio=2", "disagrees"),
+        ("requests.prefill_decode_ratio=0:1", "not a ratio above 0"),
+        ("requests.input_tokens=0", "a prompt has from 1"),
+        ("requests.classes=2", "only to a trace"),
+        ("requests=[{ name: a, share: 70%, input_tokens: 9, output_tokens: 9 }]", "sum to 70%"),
+        ("max_context=1000", "longer than max_context"),
+        ("burst=0.5x", "from 1x to 100x"),
+        ("prefix_cache=trace", "no trace"),
+        ("speculative={ draft_tokens: 0, acceptance: 70% }", "from 1 to 16"),
+    ] {
+        let message = refusal(&[change]);
+        assert!(message.contains(cause), "{change}: {message}");
+    }
+    assert!(refusal(&["burst=2x", "latency="]).contains("no latency target"));
+}
