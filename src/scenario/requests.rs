@@ -163,6 +163,12 @@ impl Burst {
     /// In Alibaba's ServeGen data, the median hour's busiest ten minutes run at 1.12 times its mean
     /// for a general model and 1.18 times for DeepSeek-R1.
     pub const USUAL_PEAK: f64 = 1.15;
+
+    /// Gaps that vary more than Poisson's are of two exponential kinds, short and long, which each
+    /// take half of the time. This is the share that are short, given the square of `gap_spread`.
+    pub(crate) fn short_gaps(square: f64) -> f64 {
+        (1.0 + ((square - 1.0) / (square + 1.0)).max(0.0).sqrt()) / 2.0
+    }
 }
 
 impl Default for Burst {

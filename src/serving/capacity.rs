@@ -41,7 +41,10 @@ pub enum Miss {
     #[error(transparent)]
     Misfit(#[from] Misfit),
     /// It is too slow with no other request to serve, or so nearly that any other tips it over.
-    #[error("its {target} is {best} with one request ({gate}), against a target of {wanted}")]
+    #[error(
+        "its {target} is {best} with one request ({gate}), {} the target of {wanted}",
+        if best > wanted { "over" } else { "which leaves no room for more within" }
+    )]
     Slow {
         /// The latency that it misses.
         target: Target,

@@ -169,7 +169,11 @@ fn describe(miss: &Miss) -> (String, String) {
     let gate = miss.gate().map_or(String::new(), |gate| format!(" ({gate})"));
     match miss {
         Miss::Slow { target, wanted, best, .. } => {
-            (format!("reach a {target} of {wanted}"), format!("at {best} with one request{gate}"))
+            let tight = if best <= wanted { ", and too slow with any more" } else { "" };
+            (
+                format!("reach a {target} of {wanted}"),
+                format!("at {best} with one request{gate}{tight}"),
+            )
         }
         Miss::Misfit(Misfit::Context { wanted, longest }) => (
             format!("hold a request of {wanted} tokens"),
@@ -187,9 +191,9 @@ fn remedies(serving: &Serving, miss: &Miss) -> Vec<String> {
     let smaller = [Precision::Fp8, Precision::Fp4].into_iter().find(|each| each.bits() < narrowest);
     let quantise = smaller.map(|precision| format!("allow precision {precision}"));
     let remedies = match miss {
-        Miss::Slow { target, best, .. } => {
+        Miss::Slow { target, best, wanted, .. } => {
             // At the very least a replica serves next to nothing, so the advice leaves it some room.
-            let enough = round_up(*best * 1.15);
+            let enough = round_up(best.max(*wanted) * 1.15);
             let lever = match target {
                 Target::Tpot if serving.levers.speculative.is_none() => {
                     Some("speculative decoding")

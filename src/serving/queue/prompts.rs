@@ -100,9 +100,8 @@ fn wait_in_queue(busy: f64, gaps: f64, scv: f64, third_moment: f64) -> Wait {
         let smoothing = (-2.0 * idle * (1.0 - gaps).powi(2) / (3.0 * busy * both)).exp();
         (chance, kingman * smoothing / chance.max(1e-9))
     } else {
-        // Bursty requests come in clumps even when the server is mostly idle.
         let chance = (busy + lift(4.0 * busy, gaps)).min(1.0);
-        (chance.max(tail::short_gap(busy, gaps)), (kingman / chance).max(both / 4.0))
+        (chance.max(tail::short_gap(busy, gaps)), kingman / chance)
     };
     let spread = 2.0 * busy - 1.0 + 4.0 * idle * third_moment / (3.0 * (1.0 + scv).powi(2));
     Wait { chance, mean, scv: spread }

@@ -1,5 +1,7 @@
 //! Tail probabilities from a mean and a variance.
 
+use crate::scenario::Burst;
+
 /// The chance that a standard normal variable is above `z` (Page's approximation).
 pub(super) fn normal(z: f64) -> f64 {
     1.0 / (1.0 + (z * (1.5976 + 0.070_566 * z * z)).exp())
@@ -33,15 +35,14 @@ pub(super) fn no_arrival(expected: f64, scv: f64) -> f64 {
     }
 }
 
-/// The chance that the next request comes within such a time of the last. Bursty gaps are gamma
-/// distributed (Alzer's approximation), and many of them are very short.
+/// The chance that the next request comes within such a time of the last.
 pub(super) fn short_gap(expected: f64, scv: f64) -> f64 {
-    let shape = 1.0 / scv;
-    if scv >= 1.0 {
-        (-(-expected * shape * 1.78_f64.powf(1.0 - shape)).exp_m1()).powf(shape)
-    } else {
-        1.0 - gamma(expected, 1.0, scv)
+    if scv < 1.0 {
+        return 1.0 - gamma(expected, 1.0, scv);
     }
+    let within = |share: f64| share * -(-2.0 * share * expected).exp_m1();
+    let short = Burst::short_gaps(scv);
+    within(short) + within(1.0 - short)
 }
 
 #[cfg(test)]
@@ -55,7 +56,7 @@ mod tests {
         assert_relative_eq!(normal(1.644_854), 0.05, max_relative = 0.01);
         assert_relative_eq!(normal(-1.0), 0.841_345, max_relative = 0.001);
         assert_relative_eq!(gamma(6.0, 2.0, 4.0), (-3.0_f64).exp(), max_relative = 0.05);
-        assert_relative_eq!(short_gap(0.1, 4.0), 0.4365, max_relative = 0.02);
+        assert_relative_eq!(short_gap(0.1, 1.0), 0.095_163, max_relative = 1e-5);
         assert_relative_eq!(gamma(4.744, 2.0, 2.0), 0.05, max_relative = 0.03);
     }
 }

@@ -157,11 +157,15 @@ impl<'a> Fleet<'a> {
             Burst::Trace(trace) => return Box::new(trace.at_rate(rate)),
             Burst::Random { gap_spread, .. } => gap_spread.max(1e-3),
         };
-        let gaps = Gamma::new(gap_spread.powi(-2), gap_spread.powi(2) / rate.0).ok();
+        // Steadier gaps than Poisson's are gamma distributed, and burstier ones are short or long.
+        let square = gap_spread * gap_spread;
+        let (steady, short) = (square.min(1.0), Burst::short_gaps(square));
+        let gaps = Gamma::new(1.0 / steady, steady / rate.0).ok();
         let classes = WeightedIndex::new(self.classes.iter().map(|(share, _)| share)).ok();
         let (mut random, mut time) = (ChaCha8Rng::seed_from_u64(seed), Seconds(0.0));
         Box::new(std::iter::from_fn(move || {
-            time += Seconds(gaps?.sample(&mut random));
+            let kind = if random.random_bool(short) { short } else { 1.0 - short };
+            time += Seconds(gaps?.sample(&mut random) / (2.0 * kind));
             let class = classes.as_ref()?.sample(&mut random);
             let sample = &self.classes[class].1.sample;
             Some(Arrival {

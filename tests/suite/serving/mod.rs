@@ -35,7 +35,7 @@ fn load_in(folder: &Path, changes: &[&str]) -> Result<Scenario, Error> {
         true => change.parse().unwrap(),
         false => format!("workloads.chat.{change}").parse().unwrap(),
     });
-    Ok(Source::from_text(CHAT, folder).load(&changes.collect::<Vec<_>>())?.scenario)
+    Ok(Source::from_text(CHAT, folder)?.load(&changes.collect::<Vec<_>>())?.scenario)
 }
 
 fn refusal(changes: &[&str]) -> String {

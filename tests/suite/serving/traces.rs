@@ -174,7 +174,7 @@ fn a_bad_trace_is_refused_with_its_cause() {
     for (file, change, cause) in [
         ("time,input\n1,2", "headroom=0%", "no column \"output_tokens\""),
         ("time,input,output\n", "headroom=0%", "no requests"),
-        ("time,input,output\n1,20,3\n2,many,3", "headroom=0%", "line 3"),
+        ("time,input,output\n1,20,3\n2,many,3", "headroom=0%", "file:3"),
         ("time,input,output\n1,20,3\n2,-5,3", "headroom=0%", "0 or more"),
         ("time,input,output\n1,20,3\n2,99999999999,3", "headroom=0%", "over the limit"),
         ("{\"timestamp\": 1, \"input_length\": 5}", "headroom=0%", "output_length"),
