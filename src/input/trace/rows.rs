@@ -88,9 +88,9 @@ struct Line {
     #[serde(alias = "time")]
     timestamp: f64,
     #[serde(alias = "input_tokens", alias = "prompt_tokens", alias = "input")]
-    input_length: u64,
+    input_length: f64,
     #[serde(alias = "output_tokens", alias = "completion_tokens", alias = "output")]
-    output_length: u64,
+    output_length: f64,
     #[serde(default)]
     hash_ids: Vec<u64>,
 }
@@ -101,7 +101,7 @@ impl Rows {
         let (time, input) = (table.required(TIME)?, table.required(INPUT)?);
         let output = table.required(OUTPUT)?;
         let usual = if simplified(&table.headings()[time.0]).ends_with("ms") { 1e-3 } else { 1.0 };
-        let mut plain_times = None;
+        let (mut plain_times, mut any_reply) = (None, false);
         while let Some(row) = table.next_row()? {
             let (moment, plain) = match row.moment(time) {
                 Ok(Some(moment)) => moment,
@@ -116,8 +116,15 @@ impl Rows {
             let Some(prompt) = row.count(input)? else {
                 return Err(row.problem(input, "the request has no prompt length"));
             };
-            self.push(at, prompt, row.count(output)?.unwrap_or(0), 0)
+            let reply = row.count(output)?;
+            any_reply |= reply.is_some();
+            self.push(at, prompt, reply.unwrap_or(0), 0)
                 .map_err(|problem| problem.in_file(path).on_line(row.line))?;
+        }
+        if !any_reply && !self.arrivals.is_empty() {
+            return Err(Problem::new("no request has a reply length")
+                .in_file(path)
+                .help("the output tokens of each, with 0 for prefill-only work"));
         }
         self.dated = self.arrivals.first().is_some_and(|first| first.time > Seconds(1e9));
         Ok(())
@@ -144,8 +151,17 @@ impl Rows {
             })?;
             self.hashed |= !line.hash_ids.is_empty();
             let cached = if hits { cache.visit(&line.hash_ids) * BLOCK_TOKENS } else { 0 };
-            let at = self.seconds(line.timestamp, 1e-3);
-            self.push(at, line.input_length, line.output_length, cached as u64)
+            // Mooncake counts milliseconds, and is known by the names of its fields.
+            let is_mooncake =
+                self.unit.is_none() && String::from_utf8_lossy(&bytes).contains("input_length");
+            let at = self.seconds(line.timestamp, if is_mooncake { 1e-3 } else { 1.0 });
+            let lengths = [line.input_length, line.output_length];
+            if lengths.iter().any(|length| *length < 0.0 || length.fract() != 0.0) {
+                return Err(
+                    Problem::new("a length is not a whole number of 0 or more").on_line(number)
+                );
+            }
+            self.push(at, lengths[0] as u64, lengths[1] as u64, cached as u64)
                 .map_err(|problem| problem.on_line(number))?;
         }
         Ok(())

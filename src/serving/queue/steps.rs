@@ -124,7 +124,9 @@ impl Queue<'_> {
         }
         let chunk = room.min(self.server.chunk());
         let pieces = (self.fresh() / chunk + 0.5).max(1.0);
-        let (fewest, most) = (tokens / room, (arrivals * pieces).min(1.0).max(tokens / room));
+        // A prompt gives each step one piece at most, however many lanes the step has room for.
+        let fewest = (tokens / room).max(1.0 - tail::no_arrival(tokens / chunk, self.gap_scv));
+        let most = (arrivals * pieces).min(1.0).max(fewest);
         let full = self.step(batch, room, attended).time().0;
         let mut share = (-(-arrivals * pieces).exp_m1()).clamp(fewest, most);
         let mut cost = self.step(batch, tokens / share, attended);

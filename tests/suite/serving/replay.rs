@@ -81,8 +81,33 @@ fn plans_with_no_headroom_are_safe_and_not_wasteful() {
     assert!((1.0..1.2).contains(&margins[10]), "{margins:?}");
 }
 
+/// Each stage takes one piece of a prompt at a time, so long prompts are in nearly every step.
 #[test]
-fn the_busiest_period_of_a_growing_day_is_the_one_replayed() {
+fn a_pipeline_with_long_prompts_keeps_its_target() {
+    let case = chat(&[
+        "model=qwen3-32b",
+        "offers.h200.gpu=rtx-pro-6000",
+        "requests={ input_tokens: 7500, output_tokens: 250, spread: 0% }",
+        "latency={ ttft: 9s, tpot: 100ms }",
+    ]);
+    let deployments = case.menu.workloads[0].deployments.iter().enumerate();
+    let mut pipelines = deployments
+        .filter(|(_, each)| !each.offers.is_empty() && each.layout().unwrap().pp > 1)
+        .peekable();
+    assert!(pipelines.peek().is_some());
+    let mut period = case.solve().plan.periods.remove(0);
+    period.placements.truncate(1);
+    for (place, deployment) in pipelines {
+        (period.placements[0].deployment, period.placements[0].replicas) = (place, 8);
+        let demand = case.menu.workloads[0].most_demand(deployment.capacity[0].unwrap() * 8.0);
+        assert!(
+            Fleet::new(&case.scenario, &case.menu, &period, 0).unwrap().run(demand, 0).meets_target
+        );
+    }
+}
+
+#[test]
+fn the_tightest_period_is_replayed_in_its_busiest_minutes() {
     let case = chat(&["traffic={ peak: 400 req/s, shape: [1, 100, 1] }", "min_replicas=10"]);
     let replay = case.replay();
     assert_eq!((replay.when.step, replay.outcome.demand), (1, Rate(400.0)));

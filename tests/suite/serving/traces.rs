@@ -75,6 +75,12 @@ fn every_format_gives_the_same_requests() {
         table("Timestamp,Model,Request tokens,Response tokens,Total tokens,Log Type", burstgpt)
             + "7,GPT-4,900,0,900,API log",
         table("", mooncake),
+        table(
+            "",
+            rows(|time, input, output| {
+                format!(r#"{{"time": {time}, "input": {input}.0, "output": {output}}}"#)
+            }),
+        ),
         table("Completion Tokens;Prompt Tokens;ts", unix_ms.rev()),
     ] {
         let scenario = traced(&file, &[]).unwrap();
@@ -173,6 +179,7 @@ fn a_bursty_trace_gets_the_buffer_that_it_needs() {
 fn a_bad_trace_is_refused_with_its_cause() {
     for (file, change, cause) in [
         ("time,input\n1,2", "headroom=0%", "no column \"output_tokens\""),
+        ("time,input,output\n1,20,\n2,30,", "headroom=0%", "no request has a reply length"),
         ("time,input,output\n", "headroom=0%", "no requests"),
         ("time,input,output\n1,20,3\n2,many,3", "headroom=0%", "file:3"),
         ("time,input,output\n1,20,3\n2,-5,3", "headroom=0%", "0 or more"),
