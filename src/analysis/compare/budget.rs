@@ -33,6 +33,13 @@ impl<'a> Budget<'a> {
         self.cut_short.load(Ordering::Relaxed)
     }
 
+    /// Whether more work may start. A `false` is remembered, since the result then depends on it.
+    pub fn has_time(&self) -> bool {
+        let has_time = !self.left().is_zero() && !self.options.interrupt.load(Ordering::Relaxed);
+        self.cut_short.fetch_or(!has_time, Ordering::Relaxed);
+        has_time
+    }
+
     /// Solves with the time that is left, and shows no progress: its costs are not the answer's.
     pub fn solve(
         &self,
@@ -41,15 +48,13 @@ impl<'a> Budget<'a> {
         candidates: Vec<Plan>,
         commitments: Option<Vec<Commitment>>,
     ) -> Result<Solved, Error> {
-        let time_limit = self.left();
-        let result = if time_limit.is_zero() || self.options.interrupt.load(Ordering::Relaxed) {
-            Err(Error::TimeLimit)
-        } else {
-            let progress = Arc::new(|_| ());
-            let options =
-                Options { time_limit, candidates, commitments, progress, ..self.options.clone() };
-            optimize(scenario, menu, &options)
-        };
+        if !self.has_time() {
+            return Err(Error::TimeLimit);
+        }
+        let (time_limit, progress) = (self.left(), Arc::new(|_| ()));
+        let options =
+            Options { time_limit, candidates, commitments, progress, ..self.options.clone() };
+        let result = optimize(scenario, menu, &options);
         if matches!(result, Err(Error::TimeLimit) | Ok(Solved { cut_short: true, .. })) {
             self.cut_short.store(true, Ordering::Relaxed);
         }

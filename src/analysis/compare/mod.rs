@@ -76,33 +76,44 @@ pub fn compare_with(
     options: &Options,
 ) -> Result<Comparison, Error> {
     let budget = Budget::start(options);
+    let first = price(scenario, menu, optimum.clone());
+    let attempt = |strategy: Strategy| {
+        let result = strategy.solve(scenario, menu, &optimum, &budget).map(|solved| {
+            if solved.plan == optimum.plan {
+                first.under(solved)
+            } else {
+                price(scenario, menu, solved)
+            }
+        });
+        Outcome { strategy, result }
+    };
     let rivals = Strategy::rivals(scenario).into_iter().chain(frontier(scenario, menu));
     // A bridge starts them in order, so the main strategies are done first when time is short.
-    let mut solved: Vec<_> = (rivals.enumerate().par_bridge())
-        .map(|(place, strategy)| {
-            (place, strategy.solve(scenario, menu, &optimum, &budget), strategy)
-        })
-        .collect();
-    solved.sort_by_key(|&(place, ..)| place);
-    let cut_short = optimum.cut_short || budget.cut_short();
-    let mut results = vec![(Strategy::Optimal, Ok(optimum))];
-    for (_, result, strategy) in solved {
-        match result {
-            Err(error @ Error::Solver(_)) => return Err(error),
-            result => results.push((strategy, result)),
+    let mut attempts: Vec<_> =
+        rivals.enumerate().par_bridge().map(|(place, each)| (place, attempt(each))).collect();
+    attempts.sort_by_key(|&(place, _)| place);
+    let mut outcomes = vec![Outcome { strategy: Strategy::Optimal, result: Ok(first) }];
+    for (_, outcome) in attempts {
+        if let Err(error @ Error::Solver(_)) = outcome.result {
+            return Err(error);
+        }
+        outcomes.push(outcome);
+    }
+
+    let improved: Vec<_> =
+        outcomes.par_iter().map(|each| improve(scenario, menu, each, &outcomes, &budget)).collect();
+    for (outcome, better) in outcomes.iter_mut().zip(improved) {
+        if let Some(better) = better {
+            outcome.result = Ok(better);
         }
     }
-    let results = share_plans(scenario, menu, &results, budget.options());
-    let optimum = results[0].1.clone()?;
-    let outcomes: Vec<_> = (results.into_par_iter())
-        .map(|(strategy, result)| Outcome {
-            strategy,
-            result: result.map(|solved| price(scenario, menu, solved, &optimum)),
-        })
-        .collect();
+    let best = outcomes[0].result.clone()?.decision.solved;
+    for priced in outcomes.iter_mut().filter_map(|each| each.result.as_mut().ok()) {
+        priced.above_optimum = Difference::between(&priced.decision.solved, &best);
+    }
     let (frontier, strategies) =
         outcomes.into_iter().partition(|each| matches!(each.strategy, Strategy::SpotShare(_)));
-    Ok(Comparison { strategies, frontier, cut_short })
+    Ok(Comparison { strategies, frontier, cut_short: optimum.cut_short || budget.cut_short() })
 }
 
 fn frontier(scenario: &Scenario, menu: &Menu) -> Vec<Strategy> {
@@ -117,45 +128,47 @@ fn frontier(scenario: &Scenario, menu: &Menu) -> Vec<Strategy> {
         .collect()
 }
 
-type Attempt = (Strategy, Result<Solved, Error>);
-
-/// Gives each strategy the cheapest of all the plans found that it allows, so that a search's luck
-/// never shows a restriction as a saving.
-fn share_plans(
+/// The cheapest of the other plans found that a strategy allows, if it beats the strategy's own.
+/// Without this, one search's luck could show a restriction as a saving.
+fn improve(
     scenario: &Scenario,
     menu: &Menu,
-    results: &[Attempt],
-    options: &Options,
-) -> Vec<Attempt> {
-    let found = results.iter().filter_map(|(_, result)| result.as_ref().ok());
-    let cheapest_first = found.sorted_by(|a, b| a.total.0.total_cmp(&b.total.0)).collect_vec();
-    let improve = |strategy: &Strategy, own: &Solved| {
-        let changed = strategy.restrict(scenario);
-        let mut cheaper = cheapest_first.iter().take_while(|other| other.total < own.total);
-        let better = cheaper.find(|other| {
-            *strategy != Strategy::OwnFleet && plan::check(&changed, menu, &other.plan).is_ok()
-        });
-        let plan = better.map_or(&own.plan, |better| &better.plan).clone();
-        let shared_bound = results[0].1.as_ref().ok().filter(|_| strategy.only_restricts(scenario));
-        let bound =
-            shared_bound.map_or(own.lower_bound, |main| main.lower_bound.max(own.lower_bound));
-        Solved { cut_short: own.cut_short, ..Solved::new(scenario, plan, bound, options.gap) }
+    outcome: &Outcome,
+    all: &[Outcome],
+    budget: &Budget,
+) -> Option<Priced> {
+    let own = &outcome.result.as_ref().ok()?.decision.solved;
+    let changed = outcome.strategy.restrict(scenario);
+    let allows = |other: &&Priced| match outcome.strategy {
+        Strategy::Optimal => other.set_aside.is_empty(),
+        Strategy::OwnFleet => false,
+        _ => budget.has_time() && plan::check(&changed, menu, &other.decision.solved.plan).is_ok(),
     };
-    (results.par_iter())
-        .map(|(strategy, result)| {
-            (
-                strategy.clone(),
-                result.as_ref().map(|own| improve(strategy, own)).map_err(Clone::clone),
-            )
-        })
-        .collect()
+    let total = |other: &Priced| other.decision.solved.total;
+    // A plan well below the bound must break a rule, and needs no check.
+    let plausible = own.lower_bound * (1.0 - 1e-6)..own.total;
+    let better = (all.iter().filter_map(|each| each.result.as_ref().ok()))
+        .filter(|other| plausible.contains(&total(other)))
+        .sorted_by(|a, b| total(a).0.total_cmp(&total(b).0))
+        .find(allows)?;
+    let plan = better.decision.solved.plan.clone();
+    let solved = Solved::new(scenario, plan, own.lower_bound, budget.options().gap);
+    Some(better.under(Solved { cut_short: own.cut_short, ..solved }))
 }
 
-fn price(scenario: &Scenario, menu: &Menu, solved: Solved, optimum: &Solved) -> Priced {
+/// A plan's figures, not yet set against the optimum.
+fn price(scenario: &Scenario, menu: &Menu, solved: Solved) -> Priced {
     let violations = plan::check(scenario, menu, &solved.plan).err().unwrap_or_default();
     Priced {
-        above_optimum: Difference::between(&solved, optimum),
+        above_optimum: Difference::between(&solved, &solved),
         set_aside: violations.into_iter().map(|each| each.rule).sorted().dedup().collect(),
         decision: Decision::new(scenario, menu, solved),
+    }
+}
+
+impl Priced {
+    /// The same plan's figures, with another search's proof.
+    fn under(&self, solved: Solved) -> Self {
+        Self { decision: Decision { solved, ..self.decision.clone() }, ..self.clone() }
     }
 }

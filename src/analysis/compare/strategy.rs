@@ -97,7 +97,7 @@ impl Strategy {
     }
 
     /// The cheapest plan under this strategy, given the scenario's own optimum.
-    pub(crate) fn solve(
+    pub(super) fn solve(
         &self,
         scenario: &Scenario,
         menu: &Menu,
@@ -112,25 +112,37 @@ impl Strategy {
                 result => result,
             };
         }
+        if !budget.has_time() {
+            return Err(Error::TimeLimit);
+        }
         let changed = self.restrict(scenario);
         if plan::check(&changed, menu, &optimum.plan).is_err() {
-            budget.solve(&changed, menu, Vec::new(), None)
-        } else if self.only_restricts(scenario) {
+            let solved = budget.solve(&changed, menu, Vec::new(), None)?;
+            let inherits =
+                only_restricts(scenario, &changed) && optimum.lower_bound > solved.lower_bound;
+            if !inherits {
+                return Ok(solved);
+            }
+            let Solved { plan, cut_short, .. } = solved;
+            Ok(Solved {
+                cut_short,
+                ..Solved::new(scenario, plan, optimum.lower_bound, budget.options().gap)
+            })
+        } else if only_restricts(scenario, &changed) {
             Ok(optimum.clone())
         } else {
             budget.solve(&changed, menu, vec![optimum.plan.clone()], None)
         }
     }
+}
 
-    /// Whether it lifts no rule, so that the scenario's lower bound holds for it too.
-    pub(super) fn only_restricts(&self, scenario: &Scenario) -> bool {
-        let (before, after) = (&scenario.constraints, self.restrict(scenario).constraints);
-        let has_spot = scenario.offers.iter().any(|offer| offer.spot.is_some());
-        *self != Self::OwnFleet
-            && (after.max_spot_share <= before.max_spot_share || !has_spot)
-            && (after.max_vendor_share, after.min_vendors, &after.survive)
-                == (before.max_vendor_share, before.min_vendors, &before.survive)
-    }
+/// Whether a strategy lifts no rule, so that the scenario's lower bound holds for it too.
+fn only_restricts(scenario: &Scenario, changed: &Scenario) -> bool {
+    let (before, after) = (&scenario.constraints, &changed.constraints);
+    let has_spot = scenario.offers.iter().any(|offer| offer.spot.is_some());
+    (after.max_spot_share <= before.max_spot_share || !has_spot)
+        && (after.max_vendor_share, after.min_vendors, &after.survive)
+            == (before.max_vendor_share, before.min_vendors, &before.survive)
 }
 
 fn set_aside_vendor_rules(constraints: &mut Constraints) {

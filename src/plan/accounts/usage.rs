@@ -16,7 +16,6 @@ pub(super) struct Usage {
 
 /// One month of one outlook.
 pub(super) struct MonthUsage {
-    pub outlook: usize,
     pub month: Month,
     pub probability: f64,
     /// For each offer.
@@ -72,7 +71,6 @@ impl Usage {
         let months = months.into_par_iter().map(|(outlook, month, periods)| {
             let rates = rates(scenario, &contracts[outlook], outlook, month);
             let mut usage = MonthUsage {
-                outlook,
                 month,
                 probability: scenario.outlooks[outlook].probability.0,
                 offers: (0..rates.len()).map(|id| OfferUsage::new(scenario, &rates, id)).collect(),

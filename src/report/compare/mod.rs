@@ -5,6 +5,7 @@ mod json;
 use itertools::Itertools;
 pub use json::Json;
 
+use super::labels::counted;
 use super::{Axis, Bar, Cell, Chart, Document, Section, Series, Table, Unit, row};
 use crate::analysis::compare::{Comparison, Outcome, Priced, Strategy};
 use crate::analysis::decision::{Decision, Difference};
@@ -18,8 +19,15 @@ pub fn document(scenario: &Scenario, comparison: &Comparison) -> Document {
         .name
         .as_ref()
         .map_or("Ways to buy, compared".into(), |name| format!("{name}: ways to buy, compared"));
+    let basis = match scenario.risk.aversion {
+        _ if scenario.outlooks.len() < 2 => String::new(),
+        Share(0.0) => ", expected over the outlooks".into(),
+        aversion => {
+            format!(", with a weight of {aversion} on the worst outlooks and the rest on the mean")
+        }
+    };
     Document::new(title)
-        .subtitle(format!("Present cost over {} months", scenario.horizon.months))
+        .subtitle(format!("Present cost over {}{basis}", counted(scenario.horizon.months, "month")))
         .section(strategies(comparison))
         .section(outlooks(scenario, comparison))
         .section(frontier(comparison))
@@ -51,7 +59,7 @@ pub(super) fn strategies(comparison: &Comparison) -> Section {
         "Up front",
         "Owed after",
         "Worst outlook",
-        "Min short",
+        "Minutes short",
     ];
     let bars = found().map(|(strategy, priced)| {
         let bar = Bar::new(name(strategy, priced), priced.decision.solved.total.0);
@@ -99,10 +107,20 @@ pub(super) fn frontier(comparison: &Comparison) -> Section {
             risk.map(|risk| minutes(risk.p95_minutes_short)),
         ]
     });
-    let columns =
-        ["max_spot_share", "Total", "Gap", "Median cost", "p95 cost", "Min short", "p95 min short"];
+    let columns = [
+        "max_spot_share",
+        "Total",
+        "Gap",
+        "Median cost",
+        "p95 cost",
+        "Minutes short",
+        "p95 minutes",
+    ];
     let at = |decision: &Decision| (decision.minutes_short(), decision.solved.total.0);
-    let dots = points().map(|(share, each)| Series::dots(format!("up to {share}"), [at(each)]));
+    let coinciding = points().chunk_by(|(_, each)| at(each));
+    let dots = coinciding
+        .into_iter()
+        .map(|(point, same)| Series::dots(same.map(|(share, _)| share).join(", "), [point]));
     let optimum = priced(&comparison.strategies).next().map(|(_, priced)| at(&priced.decision));
     let series = [Series::dashed("", points().map(|(_, each)| at(each)))]
         .into_iter()
@@ -211,7 +229,8 @@ fn notes(comparison: &Comparison) -> Vec<String> {
     }
     if found().any(|(_, priced)| priced.decision.spot_risk.is_some()) {
         notes.push(
-            "Min short: minutes a month below demand while lost spot nodes are replaced.".into(),
+            "Minutes short: those in a month below demand, while lost spot nodes are replaced."
+                .into(),
         );
     }
     notes

@@ -175,7 +175,7 @@ fn reserved_nodes_are_those_under_contract() {
     let held = exhibit("", existing).with(|it| {
         it.plan.periods[..2].iter_mut().for_each(|period| period.nodes.push(nodes(EAST, 1, 0)));
     });
-    held.rejects(Requirement::Reserved, |it| drop(it.plan.periods[0].nodes.pop()));
+    held.rejects(Requirement::Reserved, |it| it.plan.periods[0].nodes.truncate(2));
 }
 
 #[test]
@@ -208,7 +208,7 @@ fn supply_is_limited() {
 fn a_pinned_offer_is_held() {
     under("pin: { offer: east, nodes: 1 }")
         .in_every_period(|period| period.nodes.push(nodes(EAST, 0, 1)))
-        .rejects(Requirement::Pin, |it| drop(it.trough().nodes.pop()));
+        .rejects(Requirement::Pin, |it| it.trough().nodes.truncate(2));
 }
 
 #[test]
