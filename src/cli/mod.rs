@@ -25,7 +25,7 @@ use clap::Parser;
 
 use failure::Failure;
 use output::{Output, note, print};
-use question::{Question, Session};
+use question::Question;
 
 const AFTER_HELP: &str = "Examples:
   fleetmix init chat.yaml                    write a scenario to start from

@@ -3,13 +3,13 @@
 use itertools::Itertools;
 
 use super::Report;
-use crate::analysis::decision::{GoingConcern, OnDemandOnly, Snapshot};
+use crate::analysis::decision::{Alternatives, GoingConcern, OnDemandOnly};
 use crate::plan::{LedgerMonth, Nodes, Order, SupplierShare, WorkloadCost};
-use crate::report::catalog::per_gpu;
+
 use crate::report::document::Figure;
-use crate::report::labels::{counted, month_label, month_name, step_name};
-use crate::report::{Cell, Section, Table, row};
-use crate::units::{Month, Share, Tokens, Usd};
+use crate::report::labels::{counted, month_name};
+use crate::report::{Cell, Section};
+use crate::units::{Month, Share, Tokens, Usd, compact};
 
 fn figure(label: &'static str, value: impl Into<Cell>, note: impl Into<String>) -> Figure {
     Figure { label, value: value.into().to_string(), note: note.into() }
@@ -39,8 +39,11 @@ impl Report<'_> {
         let nodes = |orders: &[(_, &Order)]| -> u64 {
             orders.iter().map(|(_, order)| u64::from(order.nodes)).sum()
         };
-        let verb =
-            if orders_are_purchases(&self.decision.accounts.orders) { "Buy" } else { "Commit to" };
+        let verb = if self.decision.accounts.orders.iter().all(|order| order.owned) {
+            "Buy"
+        } else {
+            "Commit to"
+        };
         let mut parts = Vec::new();
         if commitments.is_empty() {
             parts.push("Sign no new contract".into());
@@ -109,6 +112,16 @@ impl Report<'_> {
         figure("A month", accounts.monthly, note)
     }
 
+    /// An amount from a further solve, which for a large fleet is only an estimate.
+    pub(super) fn side_figure(&self, amount: Usd) -> Cell {
+        match self.alternatives {
+            Some(Alternatives { estimated: true, .. }) => {
+                format!("about ${}", compact(amount.0)).into()
+            }
+            _ => amount.into(),
+        }
+    }
+
     fn saving(&self) -> Option<Figure> {
         let (value, note): (String, String) = match self.alternatives?.on_demand_only {
             OnDemandOnly::Priced { saving, .. } if saving.is_zero() => {
@@ -117,12 +130,12 @@ impl Report<'_> {
             OnDemandOnly::Priced { total, saving, share }
                 if saving.proven && saving.amount.0 > 0.0 =>
             {
-                let value = format!("{} ({share})", Cell::from(saving.amount));
-                (value, format!("over on-demand only, which costs {}", Cell::from(total)))
+                let value = format!("{} ({share})", self.side_figure(saving.amount));
+                (value, format!("over on-demand only, which costs {}", self.side_figure(total)))
             }
             OnDemandOnly::Priced { total, .. } => (
                 "none proven".into(),
-                format!("over on-demand only, whose {} is within the gaps", Cell::from(total)),
+                format!("on-demand only costs {}, within the gaps", self.side_figure(total)),
             ),
             OnDemandOnly::Infeasible => match self.decision.accounts.effective_savings_rate {
                 Some(rate) => (
@@ -261,99 +274,14 @@ impl Report<'_> {
                 )
             }
         };
+        let unproven = if other.within_gap { " (within the proven gap)" } else { "" };
         format!(
-            "If the business goes on past {}, order {today} today instead. That saves {} if it \
-             does, and costs {} more if not. See that plan with --set horizon.tail_value=100%.",
+            "If the business goes on past {}, today's order would be {today}. That plan costs {} \
+             less if it does{unproven}, and {} more if not. See it with --set \
+             horizon.tail_value=100%.",
             month_name(self.scenario, Month(self.scenario.horizon.months)),
-            Cell::from(other.saving),
-            Cell::from(other.cost_if_not),
+            self.side_figure(other.saving),
+            self.side_figure(other.cost_if_not),
         )
     }
-
-    /// The order calendar, earliest first.
-    pub(super) fn orders(&self) -> Table {
-        let scenario = self.scenario;
-        let orders = self.plan().commitments.iter().zip(&self.decision.accounts.orders);
-        let orders = orders.sorted_by(|(_, a), (_, b)| {
-            a.order_month.cmp(&b.order_month).then(b.whole_cost.0.total_cmp(&a.whole_cost.0))
-        });
-        let waits = orders.as_slice().iter().any(|(_, each)| each.order_month != each.start_month);
-        let rows = orders.map(|(commitment, order)| {
-            let offer = &scenario.offers[commitment.offer];
-            row![
-                month_name(scenario, order.order_month),
-                waits.then(|| month_label(scenario, order.start_month)),
-                &offer.name,
-                &offer.accelerator.name,
-                order.nodes,
-                format!("{}{}mo", if order.owned { "own\u{a0}" } else { "" }, order.months),
-                per_gpu(order.usd_per_node_hour, offer),
-                Some(order.upfront_cash).filter(|cash| cash.0 > 0.0),
-                order.whole_cost,
-            ]
-        });
-        let columns = [
-            "Order in",
-            "Starts",
-            "Offer",
-            "Chip",
-            "Nodes",
-            "Term",
-            "A GPU-hour",
-            "Up front",
-            "Whole cost",
-        ];
-        Table::new("orders", columns).rows(rows)
-    }
-
-    /// The contracts that were signed before this plan.
-    pub(super) fn existing(&self) -> Table {
-        let rows = self.scenario.existing.iter().map(|each| {
-            let offer = &self.scenario.offers[each.offer];
-            let last = month_name(self.scenario, Month(each.months_left.max(1)));
-            row![&offer.name, &offer.accelerator.name, each.nodes, per_gpu(each.price, offer), last]
-        });
-        Table::new("existing", ["Already held", "Chip", "Nodes", "A GPU-hour", "Last month"])
-            .rows(rows)
-    }
-
-    /// The nodes rented when the fleet is largest, and in the quietest hour of that month.
-    pub(super) fn rentals(&self) -> Table {
-        let scenario = self.scenario;
-        let (peak, trough) = (&self.decision.peak, &self.decision.trough);
-        let nodes = |at: &Snapshot| &self.plan().periods[at.period].nodes;
-        let rented = |at: &Snapshot, offer, spot: bool| {
-            let held = nodes(at).iter().find(|held| held.offer == offer);
-            held.map_or(0, |held| if spot { held.spot } else { held.on_demand })
-        };
-        let offers = nodes(peak).iter().chain(nodes(trough)).map(|held| held.offer).unique();
-        let ways = offers.cartesian_product([false, true]).map(|(offer, spot)| {
-            (&scenario.offers[offer], spot, rented(peak, offer, spot), rented(trough, offer, spot))
-        });
-        let rows = ways
-            .filter(|&(.., peak, trough)| peak + trough > 0)
-            .sorted_by_key(|&(offer, _, peak, _)| std::cmp::Reverse(peak * offer.gpus_per_node))
-            .map(|(offer, spot, peak, trough)| {
-                let way = if spot { "spot" } else { "on demand" };
-                row![
-                    way,
-                    &offer.name,
-                    &offer.accelerator.name,
-                    peak,
-                    (scenario.steps() > 1).then_some(trough)
-                ]
-            });
-        let at = |what: &str, at: &Snapshot| match scenario.steps() {
-            1 => "All month".into(),
-            _ => format!("{what}, {}", step_name(scenario, at.step)),
-        };
-        let month = format!("Nodes rented, {}", month_name(scenario, peak.month));
-        let columns =
-            [month, "Offer".into(), "Chip".into(), at("Peak", peak), at("Trough", trough)];
-        Table::new("rent-at-peak", columns).rows(rows)
-    }
-}
-
-fn orders_are_purchases(orders: &[Order]) -> bool {
-    orders.iter().all(|order| order.owned)
 }

@@ -1,5 +1,6 @@
 //! A plan as text, JSON, a page, a workbook and a launch script.
 
+mod calendar;
 mod costs;
 mod curves;
 mod decision;

@@ -114,7 +114,7 @@ impl Report<'_> {
         let regret = |at: usize| match self.alternatives?.regrets.get(at).copied()?? {
             regret if regret.is_zero() => Some(Cell::from(Usd(0.0))),
             Difference { proven: false, .. } => Some("within gap".into()),
-            Difference { amount, .. } => Some(amount.into()),
+            Difference { amount, .. } => Some(self.side_figure(amount)),
         };
         let rows = outlooks.iter().enumerate().filter(|_| outlooks.len() > 1);
         let rows =

@@ -1,0 +1,95 @@
+//! What is ordered and when, what is already held, and what is rented.
+
+use itertools::Itertools;
+
+use super::Report;
+use crate::analysis::decision::Snapshot;
+use crate::report::catalog::per_gpu;
+use crate::report::labels::{month_label, month_name, step_name};
+use crate::report::{Table, row};
+use crate::units::Month;
+
+impl Report<'_> {
+    /// The order calendar, earliest first.
+    pub(super) fn orders(&self) -> Table {
+        let scenario = self.scenario;
+        let orders = self.plan().commitments.iter().zip(&self.decision.accounts.orders);
+        let orders = orders.sorted_by(|(_, a), (_, b)| {
+            a.order_month.cmp(&b.order_month).then(b.whole_cost.0.total_cmp(&a.whole_cost.0))
+        });
+        let waits = orders.as_slice().iter().any(|(_, each)| each.order_month != each.start_month);
+        let rows = orders.map(|(commitment, order)| {
+            let offer = &scenario.offers[commitment.offer];
+            row![
+                month_name(scenario, order.order_month),
+                waits.then(|| month_label(scenario, order.start_month)),
+                &offer.name,
+                &offer.accelerator.name,
+                order.nodes,
+                format!("{}{}mo", if order.owned { "own\u{a0}" } else { "" }, order.months),
+                per_gpu(order.usd_per_node_hour, offer),
+                Some(order.upfront_cash).filter(|cash| cash.0 > 0.0),
+                order.whole_cost,
+            ]
+        });
+        let columns = [
+            "Order in",
+            "Starts",
+            "Offer",
+            "Chip",
+            "Nodes",
+            "Term",
+            "A GPU-hour",
+            "Up front",
+            "Whole cost",
+        ];
+        Table::new("orders", columns).rows(rows)
+    }
+
+    /// The contracts that were signed before this plan.
+    pub(super) fn existing(&self) -> Table {
+        let rows = self.scenario.existing.iter().map(|each| {
+            let offer = &self.scenario.offers[each.offer];
+            let last = month_name(self.scenario, Month(each.months_left.max(1)));
+            row![&offer.name, &offer.accelerator.name, each.nodes, per_gpu(each.price, offer), last]
+        });
+        Table::new("existing", ["Already held", "Chip", "Nodes", "A GPU-hour", "Last month"])
+            .rows(rows)
+    }
+
+    /// The nodes rented when the fleet is largest, and in the quietest hour of that month.
+    pub(super) fn rentals(&self) -> Table {
+        let scenario = self.scenario;
+        let (peak, trough) = (&self.decision.peak, &self.decision.trough);
+        let nodes = |at: &Snapshot| &self.plan().periods[at.period].nodes;
+        let rented = |at: &Snapshot, offer, spot: bool| {
+            let held = nodes(at).iter().find(|held| held.offer == offer);
+            held.map_or(0, |held| if spot { held.spot } else { held.on_demand })
+        };
+        let offers = nodes(peak).iter().chain(nodes(trough)).map(|held| held.offer).unique();
+        let ways = offers.cartesian_product([false, true]).map(|(offer, spot)| {
+            (&scenario.offers[offer], spot, rented(peak, offer, spot), rented(trough, offer, spot))
+        });
+        let rows = ways
+            .filter(|&(.., peak, trough)| peak + trough > 0)
+            .sorted_by_key(|&(offer, _, peak, _)| std::cmp::Reverse(peak * offer.gpus_per_node))
+            .map(|(offer, spot, peak, trough)| {
+                let way = if spot { "spot" } else { "on demand" };
+                row![
+                    way,
+                    &offer.name,
+                    &offer.accelerator.name,
+                    peak,
+                    (scenario.steps() > 1).then_some(trough)
+                ]
+            });
+        let at = |what: &str, at: &Snapshot| match scenario.steps() {
+            1 => "All month".into(),
+            _ => format!("{what}, {}", step_name(scenario, at.step)),
+        };
+        let month = format!("Nodes rented, {}", month_name(scenario, peak.month));
+        let columns =
+            [month, "Offer".into(), "Chip".into(), at("Peak", peak), at("Trough", trough)];
+        Table::new("rent-at-peak", columns).rows(rows)
+    }
+}
