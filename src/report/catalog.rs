@@ -1,5 +1,6 @@
 //! The chips, models and offers, as lists to look things up in.
 
+use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -33,7 +34,6 @@ pub fn gpus(catalog: &Catalog) -> Listing {
         "fp4",
         "Link",
         "Link speed",
-        "Domain",
         "Power",
     ];
     let rows = chips.iter().map(|chip| {
@@ -50,7 +50,6 @@ pub fn gpus(catalog: &Catalog) -> Listing {
             fp4,
             kind,
             link.bandwidth,
-            link.domain,
             chip.power,
         ]
     });
@@ -58,8 +57,8 @@ pub fn gpus(catalog: &Catalog) -> Listing {
     let section = Section::new("")
         .table(Table::new("gpus", columns).rows(rows))
         .sentence(
-            "Arithmetic is in dense TFLOPS, and link speed in one direction. The domain is the \
-             most GPUs that the link joins. --format json gives each chip's source and date.",
+            "Arithmetic is in dense TFLOPS, and link speed in one direction. --format json \
+             gives the other figures, with each chip's source and date.",
         )
         .table(Table::new("gpu-sources", ["Chip", "Date", "Source"]).rows(sources).limit(0));
     Listing {
@@ -167,10 +166,28 @@ pub fn offers(offers: &[Offer], lists: &[PriceList], notes: &[String]) -> Listin
         .subtitle("Prices are for one GPU for one hour.")
         .section(list)
         .section(Section::new("Rows left out").table(left_out))
-        .section(Section::new("Sources").table(origins))
+        .section(Section::new("Sources").table(sources(offers)).table(origins.limit(0)))
         .section(Section::new("Notes").bullets(notes));
     let offers = offers.iter().map(offer_json).collect_vec();
     Listing { document, json: json!({ "offers": offers, "price_lists": lists, "notes": notes }) }
+}
+
+/// A row for each provider and source, since most offers share theirs.
+fn sources(offers: &[Offer]) -> Table {
+    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
+    for offer in offers {
+        groups.entry((&offer.provider, offer.source.as_ref())).or_default().push(&offer.region);
+    }
+    let rows = groups.into_iter().map(|((provider, source), regions)| {
+        let named = regions.iter().copied().flatten().unique().collect_vec();
+        let named = if named.len() > 3 {
+            format!("{} regions", named.len())
+        } else {
+            named.iter().join(", ")
+        };
+        row![provider, regions.len(), named, source]
+    });
+    Table::new("offer-providers", ["Provider", "Offers", "Regions", "Source"]).rows(rows)
 }
 
 /// A node's price as the price of one of its GPUs, which is how quotes are compared.

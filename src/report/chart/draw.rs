@@ -202,7 +202,7 @@ fn draw_series(area: &Area, x: &Axis, y: &Axis, series: &[Series], colours: &[RG
         let stroke = colour.stroke_width(2);
         if !places.is_empty() && matches!(each.mark, Mark::Line | Mark::Dashed) {
             // A pale edge keeps a line visible over dark columns.
-            chart.draw_series(LineSeries::new(tops.clone(), WHITE.mix(0.6).stroke_width(4)))?;
+            chart.draw_series(LineSeries::new(tops.clone(), WHITE.mix(0.8).stroke_width(5)))?;
         }
         match each.mark {
             Mark::Area => {

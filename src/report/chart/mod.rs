@@ -176,6 +176,11 @@ impl Series {
         Self { paint: Paint::Same, ..self }
     }
 
+    /// Draws it in grey.
+    pub fn muted(self) -> Self {
+        Self { paint: Paint::Muted, ..self }
+    }
+
     /// Draws it in near-black.
     pub fn ink(self) -> Self {
         Self { paint: Paint::Ink, ..self }

@@ -62,20 +62,29 @@ impl Report<'_> {
                 (!later.is_empty()).then(|| format!(" and {} later", Cell::from(nodes(&later))));
             parts.push(format!("{verb} {now} ({gpus}) now{}", more.unwrap_or_default()));
         }
-        parts.push(match self.most_rented() {
-            0 => "rent nothing".into(),
-            gpus => format!("rent up to {} by the hour", counted(gpus, "GPU")),
+        parts.push(match self.rented_gpus() {
+            (_, 0) => "rent nothing".into(),
+            (0, most) => format!("rent up to {} by the hour", counted(most, "GPU")),
+            (least, most) if least == most => format!("rent {} by the hour", counted(most, "GPU")),
+            (least, most) => {
+                format!("rent {} to {} by the hour", Cell::from(least), counted(most, "GPU"))
+            }
         });
         format!("{}, and {}.", parts[0], parts[1])
     }
 
-    fn most_rented(&self) -> u64 {
+    /// The fewest and the most, in any period of the likeliest outlook.
+    fn rented_gpus(&self) -> (u64, u64) {
         let rented = |held: &Nodes| {
             u64::from(held.on_demand + held.spot)
                 * u64::from(self.scenario.offers[held.offer].gpus_per_node)
         };
         let periods = self.likeliest_periods().iter();
-        periods.map(|period| period.nodes.iter().map(rented).sum()).max().unwrap_or(0)
+        periods
+            .map(|period| period.nodes.iter().map(rented).sum())
+            .minmax()
+            .into_option()
+            .unwrap_or_default()
     }
 
     fn total(&self) -> Figure {
@@ -171,8 +180,13 @@ impl Report<'_> {
         let input = mean(|each| (each.usd_per_million_input_tokens, each.input_tokens));
         let output = mean(|each| (each.usd_per_million_output_tokens, each.output_tokens));
         if let Some(input) = input {
-            let output = output.map(|output| format!(", {output} out")).unwrap_or_default();
-            return Some(figure("Million tokens", format!("{input} in{output}"), note));
+            let output =
+                output.map(|output| format!(", {} out", Cell::price(output))).unwrap_or_default();
+            return Some(figure(
+                "Million tokens",
+                format!("{} in{output}", Cell::price(input)),
+                note,
+            ));
         }
         let both = mean(|each| {
             let tokens = each.input_tokens.zip(each.output_tokens);

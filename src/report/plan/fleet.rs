@@ -10,6 +10,9 @@ use crate::report::labels::{month_label, month_name, step_name};
 use crate::report::{Axis, Cell, Chart, Section, Series, Table, Unit, row};
 use crate::units::{Month, Rate, Usd};
 
+/// The most bands that a stack can have and still be read.
+const CHIPS: usize = 5;
+
 /// One period, in GPUs.
 struct Gpus<'a> {
     by_chip: BTreeMap<&'a str, f64>,
@@ -98,8 +101,11 @@ impl Report<'_> {
 
     pub(super) fn spend(&self) -> Section {
         let accounts = &self.decision.accounts;
-        let ledger = &accounts.ledger;
-        let (within, later) = ledger.split_at(self.scenario.horizon.months as usize);
+        let months = self.scenario.horizon.months as usize;
+        // A small sum owed later is not worth squeezing the horizon's months for.
+        let is_slight = accounts.after_horizon < accounts.cash * 0.05;
+        let ledger = if is_slight { &accounts.ledger[..months] } else { &accounts.ledger };
+        let (within, later) = ledger.split_at(months);
         let series = |months: &[LedgerMonth], cash: fn(&LedgerMonth) -> Usd| {
             let points = months.iter().map(|each| (each.month.index() as f64, cash(each).0));
             if points.clone().any(|point| point.1 != 0.0) { points.collect() } else { Vec::new() }
@@ -153,11 +159,15 @@ fn chart(name: &str, title: String, x: Axis, periods: &[&Gpus]) -> Chart {
     for (chip, gpus) in periods.iter().flat_map(|gpus| &gpus.by_chip) {
         *chips.entry(chip).or_default() += gpus;
     }
-    let largest_first = chips.into_iter().sorted_by(|a, b| b.1.total_cmp(&a.1));
-    let bars = largest_first.map(|(chip, _)| {
-        let held = points(&|gpus| gpus.by_chip.get(chip).copied().unwrap_or(0.0));
-        Series::columns(chip, held).chip(chip)
-    });
+    let chips =
+        chips.into_iter().sorted_by(|a, b| b.1.total_cmp(&a.1)).map(|(chip, _)| chip).collect_vec();
+    let (main, minor) = chips.split_at(if chips.len() > CHIPS { CHIPS - 1 } else { chips.len() });
+    let held = |chips: &[&str]| {
+        points(&|gpus| chips.iter().filter_map(|&chip| gpus.by_chip.get(chip)).sum())
+    };
+    let others = (!minor.is_empty()).then(|| Series::columns("other chips", held(minor)).muted());
+    let bars =
+        main.iter().map(|&chip| Series::columns(chip, held(&[chip])).chip(chip)).chain(others);
     let committed = periods.iter().any(|gpus| gpus.committed > 0.0);
     let committed = committed.then(|| Series::dashed("committed", points(&|gpus| gpus.committed)));
     let demand = Series::line("demand", points(&|gpus| gpus.needed)).ink();

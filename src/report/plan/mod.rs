@@ -90,7 +90,7 @@ impl<'a> Report<'a> {
                 self.plan()
                     .commitments
                     .is_empty()
-                    .then(|| "No new contract or purchase is worth making.".into()),
+                    .then(|| "The plan has no new contract or purchase.".into()),
             )
             .table(self.orders().limit(40))
             .table(self.existing().limit(20))

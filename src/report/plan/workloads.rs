@@ -12,6 +12,7 @@ use crate::report::labels::{counted, month_name};
 use crate::report::{Axis, Bar, Cell, Chart, Section, Table, Unit, row};
 use crate::roofline::Trust;
 use crate::scenario::WorkloadId;
+use crate::serving::Role;
 use crate::simulate::requests::routing_rule;
 use crate::units::{Month, Share};
 
@@ -21,14 +22,8 @@ impl Report<'_> {
         if self.pools.is_empty() {
             return section;
         }
-        // The busiest few of each workload, so that a varied one does not crowd out the rest.
         const ROWS: usize = 12;
-        let each = (ROWS / self.scenario.workloads.len()).clamp(1, 6);
-        let by_workload = || self.pools.chunk_by(|a, b| a.id == b.id);
-        let main = by_workload().flat_map(|pools| pools.iter().take(each)).collect_vec();
-        let minor = by_workload().flat_map(|pools| pools.iter().skip(each));
-        let table = self.deployments(main.iter().copied().chain(minor));
-        let trust = main.iter().filter_map(|pool| Some(self.trust(pool)?.to_string())).unique();
+        let (table, trust) = self.main_deployments(ROWS);
         let classed =
             self.scenario.workloads.iter().enumerate().filter(|(_, each)| each.classes.len() > 1);
         let routing = classed.flat_map(|(id, workload)| {
@@ -36,7 +31,7 @@ impl Report<'_> {
         });
         let several = self.scenario.workloads.len() > 1;
         section
-            .table(table.limit(main.len().min(ROWS)))
+            .table(table)
             .sentence(self.legend())
             .bullets(first(4, trust))
             .bullets(first(4, routing))
@@ -48,11 +43,8 @@ impl Report<'_> {
         if self.pools.is_empty() {
             return section;
         }
-        section = (section.table(self.deployments(&self.pools).limit(60)))
-            .sentence(self.legend())
-            .bullets(
-                self.pools.iter().filter_map(|pool| Some(self.trust(pool)?.to_string())).unique(),
-            );
+        let (table, trust) = self.main_deployments(60);
+        section = section.table(table).sentence(self.legend()).bullets(trust);
         let by_workload = self.pools.chunk_by(|a, b| a.id == b.id).collect_vec();
         let charts: Vec<_> = by_workload.par_iter().map(|pools| self.curves(pools)).collect();
         for (pools, charts) in by_workload.into_iter().zip(charts) {
@@ -66,6 +58,22 @@ impl Report<'_> {
             }
         }
         section
+    }
+
+    /// The table of deployments, and how far to trust the predictions of those that it shows: the
+    /// busiest few of each workload, so that a varied one does not crowd out the rest.
+    fn main_deployments(&self, rows: usize) -> (Table, Vec<String>) {
+        let each = (rows / self.scenario.workloads.len()).max(1);
+        let ranked =
+            self.pools.chunk_by(|a, b| a.id == b.id).flat_map(|pools| pools.iter().enumerate());
+        let (main, minor): (Vec<_>, Vec<_>) = ranked.partition(|&(rank, pool)| {
+            rank == 0 || (rank < each && (pool.share >= Share(0.01) || self.pools.len() <= 4))
+        });
+        let shown = main.len().min(rows);
+        let trust =
+            main[..shown].iter().filter_map(|(_, pool)| Some(self.trust(pool)?.to_string()));
+        let table = self.deployments(main.iter().chain(&minor).map(|&(_, pool)| pool));
+        (table.limit(shown), trust.unique().collect())
     }
 
     pub(super) fn deployments<'p>(&self, pools: impl IntoIterator<Item = &'p Pool<'p>>) -> Table {
@@ -176,7 +184,15 @@ impl Report<'_> {
                 |(chip, price)| {
                     let uses =
                         |pool: &Pool| pool.id == id && pool.deployment.accelerator.name == chip;
-                    let mark = if self.pools.iter().any(uses) { " (in the plan)" } else { "" };
+                    let shares = self
+                        .pools
+                        .iter()
+                        .filter(|pool| uses(pool) && pool.deployment.role != Role::Prefill);
+                    let mark = match shares.map(|pool| pool.share).sum() {
+                        Share(0.0) if self.pools.iter().any(uses) => " (in the plan)".into(),
+                        Share(0.0) => String::new(),
+                        share => format!(" ({share} of the load)"),
+                    };
                     Bar::new(format!("{chip}{mark}"), price.0 / each.unwrap_or(1.0)).chip(&chip)
                 },
             );
