@@ -94,9 +94,12 @@ impl Session {
 
     fn options(&self, spinner: &Spinner) -> Options {
         let limit = Duration::try_from_secs_f64(self.run.time_limit.0).unwrap_or(Duration::MAX);
+        // A vast plan takes a while to add up and write out, and that too must fit in the limit.
+        let placements = self.scenario.periods().count() * self.scenario.workloads.len();
+        let writing = Duration::from_micros(2 * placements as u64).min(limit / 5);
         Options {
             gap: self.run.gap,
-            time_limit: limit.saturating_sub(self.started.elapsed()),
+            time_limit: limit.saturating_sub(self.started.elapsed() + writing),
             interrupt: self.interrupt.clone(),
             progress: spinner.follow(),
             ..Options::default()

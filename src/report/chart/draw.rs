@@ -122,7 +122,7 @@ impl Legend {
             let colour = colours[at];
             let stroke = |from, to| PathElement::new([(from, y), (to, y)], colour.stroke_width(2));
             match series[at].mark {
-                Mark::Area | Mark::Columns => {
+                Mark::Columns => {
                     area.draw(&Rectangle::new([(x + 2, y - 6), (x + 15, y + 6)], colour.filled()))?;
                 }
                 Mark::Line => area.draw(&stroke(x, x + 17))?,
@@ -139,11 +139,11 @@ impl Legend {
     }
 }
 
-/// Each series as (x, bottom, top), with areas and columns standing on those before them.
+/// Each series as (x, bottom, top), with columns standing on those before them.
 fn stack(series: &[Series]) -> Vec<Vec<(f64, f64, f64)>> {
     let mut heights: HashMap<(u64, bool), f64> = HashMap::new();
     let mut place = |mark: Mark, (x, y): (f64, f64)| {
-        if !matches!(mark, Mark::Area | Mark::Columns) {
+        if mark != Mark::Columns {
             return (x, y, y);
         }
         let height = heights.entry((x.to_bits(), y < 0.0)).or_default();
@@ -205,10 +205,6 @@ fn draw_series(area: &Area, x: &Axis, y: &Axis, series: &[Series], colours: &[RG
             chart.draw_series(LineSeries::new(tops.clone(), WHITE.mix(0.8).stroke_width(5)))?;
         }
         match each.mark {
-            Mark::Area => {
-                let bottoms = points.iter().rev().map(|&(x, bottom, _)| (x, bottom));
-                chart.draw_series([Polygon::new(tops.chain(bottoms).collect_vec(), colour)])
-            }
             Mark::Columns => {
                 let tall = points.iter().filter(|point| point.1 != point.2);
                 chart.draw_series(tall.map(|&(x, bottom, top)| {

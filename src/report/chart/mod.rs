@@ -129,7 +129,6 @@ pub struct Series {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Mark {
-    Area,
     Columns,
     Line,
     Dashed,
@@ -152,8 +151,6 @@ macro_rules! marks {
 
 impl Series {
     marks! {
-        /// A filled band, stacked on the areas before it.
-        area => Area, Shade;
         /// Upright bars, stacked on the columns before them.
         columns => Columns, Shade;
         /// A line through the points.

@@ -2,17 +2,14 @@
 
 use itertools::Itertools;
 
-use crate::plan::{self, ContractCost, LedgerMonth, Plan, Pricing};
+use super::lines::{Contract, EXISTING, NEW, ON_DEMAND, Rental, SPOT, contracts, rentals};
+use crate::plan::{self, LedgerMonth, Plan, Pricing};
 use crate::report::labels::month_name;
 use crate::report::workbook::Sheet;
 use crate::report::{Cell, Table, row};
-use crate::scenario::{OfferId, Payment, Scenario};
-use crate::units::{HOURS_PER_MONTH, Hours, Month, Share, Usd, UsdPerNodeHour};
+use crate::scenario::Scenario;
+use crate::units::{HOURS_PER_MONTH, Share, Usd};
 
-const NEW: &str = "new";
-const EXISTING: &str = "existing";
-const ON_DEMAND: &str = "on demand";
-const SPOT: &str = "spot";
 const PROBABILITY: &str = "INDEX({Outlooks:Probability},{Outlook})";
 
 /// The parts of an outlook's total: a heading, and the sheet and kind of row that it sums.
@@ -22,32 +19,6 @@ const PARTS: [(&str, &str, &str); 4] = [
     ("On demand", "Rentals", ON_DEMAND),
     ("Spot", "Rentals", SPOT),
 ];
-
-/// A contract or purchase in one outlook. Amounts are for one node.
-struct Contract {
-    outlook: usize,
-    kind: &'static str,
-    offer: OfferId,
-    start: Month,
-    months: u32,
-    nodes: u32,
-    price: UsdPerNodeHour,
-    upfront: Share,
-    prepaid: Share,
-    purchase: Usd,
-    resale: Share,
-    cost: ContractCost,
-}
-
-/// The hours rented from one offer, in one way, in one month of one outlook.
-struct Rental {
-    outlook: usize,
-    kind: &'static str,
-    offer: OfferId,
-    month: Month,
-    hours: Hours,
-    price: UsdPerNodeHour,
-}
 
 struct Costs<'a> {
     scenario: &'a Scenario,
@@ -68,69 +39,6 @@ pub(super) fn sheets(scenario: &Scenario, plan: &Plan, ledger: &[LedgerMonth]) -
         totals: plan::outlook_totals(scenario, plan),
     };
     [costs.summary(), costs.months(ledger), costs.contracts(), costs.rentals(), costs.outlooks()]
-}
-
-fn contracts(scenario: &Scenario, plan: &Plan, outlook: usize) -> Vec<Contract> {
-    let pricing = Pricing::new(scenario);
-    let existing = scenario.existing.iter().map(|each| Contract {
-        outlook,
-        kind: EXISTING,
-        offer: each.offer,
-        start: Month(1),
-        months: each.months_left,
-        nodes: each.nodes,
-        price: each.price,
-        upfront: Share(0.0),
-        prepaid: each.prepaid,
-        purchase: Usd(0.0),
-        resale: Share(0.0),
-        cost: pricing.existing(each),
-    });
-    let new = plan.commitments.iter().map(|each| {
-        let offer = &scenario.offers[each.offer];
-        let term = &offer.terms[each.term];
-        let cost = pricing.contract(each.offer, each.term, each.start, outlook);
-        let (price, upfront, purchase, resale) = match term.payment {
-            Payment::Reserved { upfront, .. } => {
-                (cost.amortised - offer.other_costs, upfront, Usd(0.0), Share(0.0))
-            }
-            Payment::Owned { running, resale, .. } => (running, Share(0.0), cost.upfront, resale),
-        };
-        Contract {
-            outlook,
-            kind: NEW,
-            offer: each.offer,
-            start: each.start,
-            months: term.months,
-            nodes: each.nodes,
-            price,
-            upfront,
-            prepaid: Share(0.0),
-            purchase,
-            resale,
-            cost,
-        }
-    });
-    existing.chain(new).collect()
-}
-
-fn rentals(scenario: &Scenario, plan: &Plan) -> Vec<Rental> {
-    let pricing = Pricing::new(scenario);
-    let mut rentals = Vec::new();
-    for (outlook, month, periods) in plan::months_of(plan) {
-        for plan::Rented { offer, on_demand, spot } in plan::rentals(scenario, periods) {
-            let ways = [
-                (ON_DEMAND, on_demand, pricing.on_demand(offer, outlook, month)),
-                (SPOT, spot, pricing.spot(offer, outlook, month)),
-            ];
-            for (kind, hours, price) in ways {
-                if let Some(price) = price.filter(|_| hours.0 > 0.0) {
-                    rentals.push(Rental { outlook, kind, offer, month, hours, price });
-                }
-            }
-        }
-    }
-    rentals
 }
 
 /// The formula for what a dollar paid at the start of a month is worth today.

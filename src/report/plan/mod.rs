@@ -7,6 +7,7 @@ mod decision;
 mod fleet;
 mod json;
 mod launch;
+mod lines;
 mod pools;
 mod repeat;
 mod risks;

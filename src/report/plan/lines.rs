@@ -1,0 +1,99 @@
+//! A plan's contracts and rentals as line items, each with its quantities and prices apart.
+
+use crate::plan::{self, ContractCost, Plan, Pricing};
+use crate::scenario::{OfferId, Payment, Scenario};
+use crate::units::{Hours, Month, Share, Usd, UsdPerNodeHour};
+
+pub(super) const NEW: &str = "new";
+pub(super) const EXISTING: &str = "existing";
+pub(super) const ON_DEMAND: &str = "on demand";
+pub(super) const SPOT: &str = "spot";
+
+/// A contract or purchase in one outlook. Amounts are for one node.
+pub(super) struct Contract {
+    pub outlook: usize,
+    pub kind: &'static str,
+    pub offer: OfferId,
+    pub start: Month,
+    pub months: u32,
+    pub nodes: u32,
+    pub price: UsdPerNodeHour,
+    pub upfront: Share,
+    pub prepaid: Share,
+    pub purchase: Usd,
+    pub resale: Share,
+    pub cost: ContractCost,
+}
+
+/// The hours rented from one offer, in one way, in one month of one outlook.
+pub(super) struct Rental {
+    pub outlook: usize,
+    pub kind: &'static str,
+    pub offer: OfferId,
+    pub month: Month,
+    pub hours: Hours,
+    pub price: UsdPerNodeHour,
+}
+
+pub(super) fn contracts(scenario: &Scenario, plan: &Plan, outlook: usize) -> Vec<Contract> {
+    let pricing = Pricing::new(scenario);
+    let existing = scenario.existing.iter().map(|each| Contract {
+        outlook,
+        kind: EXISTING,
+        offer: each.offer,
+        start: Month(1),
+        months: each.months_left,
+        nodes: each.nodes,
+        price: each.price,
+        upfront: Share(0.0),
+        prepaid: each.prepaid,
+        purchase: Usd(0.0),
+        resale: Share(0.0),
+        cost: pricing.existing(each),
+    });
+    let new = plan.commitments.iter().map(|each| {
+        let offer = &scenario.offers[each.offer];
+        let term = &offer.terms[each.term];
+        let cost = pricing.contract(each.offer, each.term, each.start, outlook);
+        let (price, upfront, purchase, resale) = match term.payment {
+            Payment::Reserved { upfront, .. } => {
+                (cost.amortised - offer.other_costs, upfront, Usd(0.0), Share(0.0))
+            }
+            Payment::Owned { running, resale, .. } => (running, Share(0.0), cost.upfront, resale),
+        };
+        Contract {
+            outlook,
+            kind: NEW,
+            offer: each.offer,
+            start: each.start,
+            months: term.months,
+            nodes: each.nodes,
+            price,
+            upfront,
+            prepaid: Share(0.0),
+            purchase,
+            resale,
+            cost,
+        }
+    });
+    existing.chain(new).collect()
+}
+
+pub(super) fn rentals(scenario: &Scenario, plan: &Plan) -> Vec<Rental> {
+    let pricing = Pricing::new(scenario);
+    let mut rentals = Vec::new();
+    for (outlook, month, periods) in plan::months_of(plan) {
+        for plan::Rented { offer, on_demand, spot } in plan::rentals(scenario, periods) {
+            let ways = [
+                (ON_DEMAND, on_demand, pricing.on_demand(offer, outlook, month)),
+                (SPOT, spot, pricing.spot(offer, outlook, month)),
+            ];
+            for (kind, hours, price) in ways {
+                if let Some(price) = price.filter(|_| hours.0 > 0.0) {
+                    rentals.push(Rental { outlook, kind, offer, month, hours, price });
+                }
+            }
+        }
+    }
+    rentals
+}
