@@ -21,6 +21,9 @@ pub struct Calibration {
     /// The errors on chip and model pairs that were left out of the fit.
     #[serde(default)]
     pub errors: Vec<KnownError>,
+    /// The same for the layouts that are predicted less well, over all chips and models.
+    #[serde(default)]
+    pub layout_errors: BTreeMap<Stretch, HeldOut>,
 }
 
 /// Factors on the constants for one chip and model.
@@ -53,12 +56,41 @@ pub struct KnownError {
     pub kind: ModelKind,
     /// The chips of the family that were measured.
     pub gpus: Vec<String>,
+    /// The error.
+    pub error: HeldOut,
+}
+
+/// The error on measurements that were left out of a fit.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct HeldOut {
     /// The measurements.
     pub rows: usize,
     /// The median absolute error in throughput, or in time per token where only that was measured.
     pub median: f64,
     /// Its 90th percentile.
     pub p90: f64,
+}
+
+/// Layouts that go beyond sharing each layer within one node.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Stretch {
+    /// Pipeline parallelism.
+    #[strum(to_string = "pipelines")]
+    Pipeline,
+    /// More than eight GPUs share a layer.
+    #[strum(to_string = "layers shared by more than eight GPUs")]
+    Wide,
+}
+
+impl Stretch {
+    /// How a layout of these widths goes beyond, if it does.
+    pub fn of(tp: u32, pp: u32) -> Option<Self> {
+        (tp > 8).then_some(Self::Wide).or((pp > 1).then_some(Self::Pipeline))
+    }
 }
 
 /// Models that are predicted about equally well.

@@ -106,6 +106,10 @@ pub(crate) enum Constant {
     /// The time that uneven batches leave a long pipeline idle, over its working time.
     PipelineBubble,
 
+    /// In a closed loop, the share of a whole prefill step that a lone request is seen to wait.
+    OwnPrefill,
+    /// In a closed loop of equal requests, the further wait because they all restart at once.
+    RestartUs,
     /// In a closed loop, the share of the opening burst's prefill that the mean request waits for.
     OpeningBurst,
     /// In a closed loop, the wait behind requests that restart together.
@@ -149,12 +153,18 @@ pub(crate) enum Term {
     Cdna3,
     Cdna4,
     Gddr,
+    /// The GDDR cards from before Blackwell.
+    Gddr6,
+    /// Those of the Blackwell generation.
+    Gddr7,
     Vllm,
     Sglang,
     Trtllm,
     Atom,
     /// Experts in fp4 on a chip with fp4 units, for which engines have fused kernels.
     Fp4Experts,
+    /// Weights in a format that the chip has no matrix units for.
+    Unpacked,
     /// With a shared expert, the routed ones are used more evenly.
     SharedExpert,
     /// For each e-fold of watts a FLOP over an H100's. A chip with power to spare clocks higher.
@@ -199,9 +209,12 @@ impl Conditions {
         for (term, applies) in [
             (Term::Base, true),
             (family, true),
+            (Term::Gddr6, family == Term::Gddr && chip.fp4.is_none()),
+            (Term::Gddr7, family == Term::Gddr && chip.fp4.is_some()),
             (engine, true),
             (Term::Amd, matches!(chip.family, Family::Cdna3 | Family::Cdna4)),
             (Term::Fp4Experts, fp4_experts),
+            (Term::Unpacked, chip.native_flops(precision).is_none()),
             (Term::SharedExpert, model.experts.is_some_and(|experts| experts.shared_width > 0)),
         ] {
             powers[term as usize] = f64::from(u8::from(applies));

@@ -60,7 +60,12 @@ fn parse(text: &str) -> Result<Calibration, Problem> {
     for (&constant, &factor) in calibration.corrections.iter().flat_map(|each| &each.factors) {
         check(constant, factor, factor)?;
     }
-    let shares = calibration.errors.iter().flat_map(|error| [error.median, error.p90]);
+    let errors = calibration
+        .errors
+        .iter()
+        .map(|known| &known.error)
+        .chain(calibration.layout_errors.values());
+    let shares = errors.flat_map(|error| [error.median, error.p90]);
     let ages = calibration.corrections.iter().map(|correction| correction.age.abs());
     if !shares.chain(ages).all(|figure| (0.0..FURTHEST).contains(&figure)) {
         return Err(Problem::new("an error or an age in the file is out of range"));
@@ -74,6 +79,7 @@ fn parse(text: &str) -> Result<Calibration, Problem> {
     }
     if calibration.errors.is_empty() && calibration.constants == builtin.constants {
         calibration.errors.clone_from(&builtin.errors);
+        calibration.layout_errors.clone_from(&builtin.layout_errors);
     }
     Ok(calibration)
 }

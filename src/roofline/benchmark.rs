@@ -74,6 +74,14 @@ impl Benchmark {
         })
     }
 
+    /// The share of its steady throughput that a whole run shows. Equal requests end together.
+    fn drained(&self, clients: f64) -> f64 {
+        match self.lengths {
+            Lengths::Equal => 1.0,
+            Lengths::Varied => 1.0 - DRAIN * (1.0 - 1.0 / clients),
+        }
+    }
+
     /// What it would measure over all the replicas of two pools.
     pub(crate) fn run_disaggregated(
         &self,
@@ -104,17 +112,13 @@ impl Benchmark {
             running = rate * reply;
         }
         Ok(Performance {
-            throughput: TokensPerSecond(drained(clients) * rate * self.output.0),
+            throughput: TokensPerSecond(self.drained(clients) * rate * self.output.0),
             ttft: Some(Seconds(clients / rate) - cost.time()),
             tpot: cost.time() / self.output.0,
             running,
             gate: if rate == prefill_rate { Gate::Compute } else { cost.gate() },
         })
     }
-}
-
-fn drained(clients: f64) -> f64 {
-    1.0 - DRAIN * (1.0 - 1.0 / clients)
 }
 
 /// A benchmark on a replica.
@@ -232,7 +236,13 @@ impl<'a> Run<'a> {
 
         let piece = input.0.min(self.setup.chunk() * f64::from(self.setup.layout.pp));
         let own_prefill = self.step(cycle.running - 1.0, piece).time().0 * input.0 / piece;
-        let unhindered = self.replica.request_overhead(input).0 + own_prefill;
+        let restart = match lengths {
+            Lengths::Equal => self.constants.seconds(Constant::RestartUs) * (1.0 - 1.0 / admitted),
+            Lengths::Varied => 0.0,
+        };
+        let unhindered = self.replica.request_overhead(input).0
+            + own_prefill * self.own_prefill_seen(admitted)
+            + restart;
         // SGLang decodes nothing while prompts wait, so equal requests repeat the burst for ever.
         let in_lockstep = lengths == Lengths::Equal && self.setup.engine == Engine::Sglang;
         let burst = if in_lockstep { 0.5 } else { self.constants.get(Constant::OpeningBurst) };
@@ -249,12 +259,20 @@ impl<'a> Run<'a> {
             .max(self.steps * cycle.decode_step);
         let round_trip = (unhindered + in_engine - cycle.prefill).max(clients * each);
         Performance {
-            throughput: TokensPerSecond(drained(clients) * clients * output.0 / round_trip),
+            throughput: TokensPerSecond(
+                self.benchmark.drained(clients) * clients * output.0 / round_trip,
+            ),
             ttft: Some(Seconds(unhindered + behind_others + QUEUE_SEEN * queued * each)),
             tpot: Seconds(reply / output.0),
             running: cycle.running,
             gate: self.gate(clients, &cycle.cost),
         }
+    }
+
+    /// Measured waits are a little under a whole step. A request that is alone waits for all of it.
+    fn own_prefill_seen(&self, admitted: f64) -> f64 {
+        let seen = self.constants.get(Constant::OwnPrefill);
+        seen + (1.0 - seen) / (admitted * admitted)
     }
 
     fn offline(&self) -> Performance {

@@ -6,7 +6,7 @@ use itertools::iproduct;
 use serde::Serialize;
 
 use super::Misfit;
-use crate::catalog::{Accelerator, Mixer, Model};
+use crate::catalog::{Accelerator, LinkKind, Mixer, Model};
 use crate::units::BytesPerSecond;
 
 /// How one replica is split over `tp` × `pp` GPUs.
@@ -82,38 +82,33 @@ impl Layout {
     /// The layouts worth trying, fewest GPUs first. Each lies inside a node or takes whole nodes.
     /// Memory is not looked at.
     pub fn candidates(model: &Model, accelerator: &Accelerator, fabric: Fabric) -> Vec<Self> {
-        let island = fabric.island(accelerator);
-        let widths = [1, 2, 4, 8, 16, 32, 64];
-        let splits = [(false, false), (true, false), (true, true)];
-        let mut layouts: Vec<_> = iproduct!(widths, [1, 2, 3, 4, 8], splits)
-            .filter(|&(tp, pp, (by_expert, dp_attention))| {
-                let useful = !by_expert || (model.experts.is_some() && tp > 1);
-                // An all-reduce is too slow past two nodes; only an exchange of tokens goes wider.
-                let wide_enough = dp_attention || tp <= 8 || (tp == 16 && pp == 1);
-                useful && wide_enough && (pp == 1 || (!dp_attention && tp <= island))
+        let (node, island) = (fabric.gpus_per_node, fabric.island(accelerator));
+        // On a fast link, a pipeline gains nothing until the widest tensor split has been used.
+        let slow_link = matches!(accelerator.link.kind, LinkKind::Pcie | LinkKind::Bridge);
+        let divides = |&tp: &u32| tp <= island && Self::tensor(tp).check_split(model).is_ok();
+        let widest = [8, 4, 2, 1].into_iter().find(divides);
+        let is_worth_trying = |layout: &Self| match *layout {
+            // An all-reduce is too slow past 16 GPUs; only an exchange of tokens goes wider.
+            Self { pp: 1, tp, dp_attention, .. } => dp_attention || tp <= 16,
+            Self { dp_attention: true, .. } => false,
+            // Three stages are for three nodes, or a node of three or six.
+            Self { pp: 3, .. } if layout.gpus() <= island && node.is_power_of_two() => false,
+            Self { tp, .. } => Some(tp) == widest || (slow_link && Some(tp) < widest),
+        };
+        let shapes = iproduct!([1, 2, 4, 8, 16, 32, 64], [1, 2, 3, 4, 8]);
+        let mut layouts: Vec<_> = shapes
+            .flat_map(|(tp, pp)| {
+                let whole = Self { pp, ..Self::tensor(tp) };
+                let by_expert =
+                    [false, true].map(|dp_attention| Self { ep: tp, dp_attention, ..whole });
+                let has_experts_to_deal = model.experts.is_some() && tp > 1;
+                [whole]
+                    .into_iter()
+                    .chain(by_expert.into_iter().filter(move |_| has_experts_to_deal))
             })
-            .map(|(tp, pp, (by_expert, dp_attention))| Self {
-                tp,
-                pp,
-                ep: if by_expert { tp } else { 1 },
-                dp_attention,
-            })
-            .filter(|layout| {
-                let (gpus, node) = (layout.gpus(), fabric.gpus_per_node);
-                let packs = gpus <= node || gpus.is_multiple_of(node);
-                // A fast link leaves a pipeline nothing to gain until the widest tensor split is used.
-                let widest = (1..=node.max(8).min(island).min(8)).rev().find(|&tp| {
-                    tp.is_power_of_two() && Self::tensor(tp).check_split(model).is_ok()
-                });
-                let pipeline_helps = accelerator.link.domain < 8
-                    || accelerator.link.kind == crate::catalog::LinkKind::Pcie
-                    || Some(layout.tp) == widest;
-                let odd_stages_needed = gpus > island || !node.is_power_of_two();
-                packs
-                    && (layout.pp == 1 || pipeline_helps)
-                    && (layout.pp != 3 || odd_stages_needed)
-                    && layout.check(model, accelerator, fabric).is_ok()
-            })
+            .filter(is_worth_trying)
+            .filter(|layout| layout.gpus() <= node || layout.gpus().is_multiple_of(node))
+            .filter(|layout| layout.check(model, accelerator, fabric).is_ok())
             .collect();
         layouts.sort_by_key(|layout| (layout.gpus(), layout.pp, layout.ep, layout.dp_attention));
         layouts

@@ -15,7 +15,8 @@ use self::fit::Point;
 use self::priors::Unknown;
 use super::accuracy::{Accuracy, Case, Scored, Spread, TrialKind};
 use crate::catalog::{
-    Calibration, Constants, Correction, KnownError, Measurement, ModelKind, Term, Trial,
+    Calibration, Constants, Correction, HeldOut, KnownError, Measurement, ModelKind, Stretch, Term,
+    Trial,
 };
 
 /// The chip and model pairs from which every constant is refitted.
@@ -105,7 +106,7 @@ fn correct(points: Vec<Point>, current: &Calibration) -> Calibration {
         for point in &mut points {
             point.start = current.constants(&point.case.setup().conditions(age));
             // One team's runs of one setup repeat far more closely than published ones agree.
-            point.tolerances = [0.02, 0.02, 0.05];
+            (point.tolerances, point.weights) = ([0.02, 0.02, 0.04], [1.0, 1.0, 0.7]);
         }
         let values =
             fit::solve(&points.iter().collect_vec(), &unknowns, fit::prior_means(&unknowns));
@@ -145,8 +146,11 @@ fn refit<'a>(mut points: Vec<Point>, measurements: &'a [Measurement]) -> Calibra
         Scored::new(measurement, &fits[fold])
     });
     let held_out = Accuracy { rows: rows.collect() };
-    let calibration =
-        Calibration { errors: known_errors(&held_out), ..calibration(&unknowns, &whole) };
+    let calibration = Calibration {
+        errors: known_errors(&held_out),
+        layout_errors: layout_errors(&held_out),
+        ..calibration(&unknowns, &whole)
+    };
     Calibrated { calibration, held_out: Some(held_out) }
 }
 
@@ -189,7 +193,14 @@ fn calibration(unknowns: &[Unknown], values: &DVector<f64>) -> Calibration {
         corrections: Vec::new(),
         constants,
         errors: Vec::new(),
+        layout_errors: BTreeMap::new(),
     }
+}
+
+fn held_out_error(rows: &[&Scored]) -> Option<HeldOut> {
+    let errors = rows.iter().map(|row| row.errors()).filter_map(|[rate, tpot, _]| rate.or(tpot));
+    let Spread { rows, median, p90, .. } = Spread::of(errors.collect())?;
+    Some(HeldOut { rows, median: rounded(median), p90: rounded(p90) })
 }
 
 fn known_errors(held_out: &Accuracy) -> Vec<KnownError> {
@@ -198,18 +209,16 @@ fn known_errors(held_out: &Accuracy) -> Vec<KnownError> {
         (TrialKind::of(trial) == TrialKind::Plain).then_some(key)
     });
     let known = groups.into_iter().filter_map(|((family, kind), rows)| {
-        let errors =
-            rows.iter().map(|row| row.errors()).filter_map(|[rate, tpot, _]| rate.or(tpot));
-        let Spread { rows: count, median, p90, .. } = Spread::of(errors.collect())?;
         let gpus = rows.iter().map(|row| row.measurement.gpu.clone()).sorted().dedup().collect();
-        Some(KnownError {
-            family,
-            kind,
-            gpus,
-            rows: count,
-            median: rounded(median),
-            p90: rounded(p90),
-        })
+        Some(KnownError { family, kind, gpus, error: held_out_error(&rows)? })
     });
     known.collect()
+}
+
+fn layout_errors(held_out: &Accuracy) -> BTreeMap<Stretch, HeldOut> {
+    let groups = held_out.groups(|_, trial| Stretch::of(trial.tp, trial.pp));
+    groups
+        .into_iter()
+        .filter_map(|(stretch, rows)| Some((stretch, held_out_error(&rows)?)))
+        .collect()
 }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use strum::{EnumIter, IntoEnumIterator};
 
 use crate::input::Problem;
+use crate::input::model_config::strict_json;
 use crate::input::table::{Column, Row, Table};
 
 /// No count, rate or time in a benchmark comes near this.
@@ -165,8 +166,7 @@ pub(super) struct SavedRun<'a> {
 
 /// A file holds one run, a list of them, or several one after another (`--append-result`).
 pub(super) fn saved_runs<'a>(path: &'a Path, text: &str) -> Result<Vec<SavedRun<'a>>, Problem> {
-    // Python writes an unlimited request rate like this, though JSON has no such number.
-    let text = text.replace("Infinity", "null").replace("NaN", "null");
+    let text = strict_json(text);
     let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
     let (mut runs, mut line, mut counted) = (Vec::new(), 1, 0);
     loop {

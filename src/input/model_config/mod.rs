@@ -53,10 +53,13 @@ pub fn parse(name: &str, text: &str) -> Result<Model, Problem> {
     build(name, &object(text)?, None)
 }
 
+/// Python writes infinities and NaN as bare words, though JSON has no such numbers.
+pub(super) fn strict_json(text: &str) -> String {
+    text.replace("-Infinity", "null").replace("Infinity", "null").replace("NaN", "null")
+}
+
 fn object(text: &str) -> Result<Map<String, Value>, Problem> {
-    // Python writes these, though JSON has no such numbers.
-    let text = text.replace("-Infinity", "null").replace("Infinity", "null").replace("NaN", "null");
-    serde_json::from_str(&text).map_err(|error| {
+    serde_json::from_str(&strict_json(text)).map_err(|error| {
         Problem::new(format!("this is not a model's JSON config: {error}"))
             .on_line(error.line())
             .help("the config.json from the model's Hugging Face repository, as it is")

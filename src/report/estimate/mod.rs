@@ -9,7 +9,7 @@ pub use self::json::Json;
 use super::{Axis, Bar, Cell, Chart, Document, Section, Series, Table, Unit, row};
 use crate::analysis::estimate::{Demand, Estimate, Prices, Question};
 use crate::catalog::Lengths;
-use crate::roofline::{Fabric, UNBALANCED_RANKS};
+use crate::roofline::{Fabric, Gate, UNBALANCED_RANKS};
 use crate::serving::{Miss, OperatingPoint};
 use crate::units::{Tokens, TokensPerSecond, compact, grouped};
 
@@ -176,30 +176,35 @@ impl<'a> Answer<'a> {
     }
 
     fn serving_table(&self, name: &str) -> Table {
-        let (tokens, kind) = self.counted();
+        let (tokens, _) = self.counted();
         let one_chip = self.question.accelerators.len() == 1;
         let several_formats = self.question.precisions.len() > 1;
-        let cost = format!("1M {kind}");
+
         let columns = [
-            "Chip", "GPUs", "Layout", "Tokens/s", "TTFT", "TPOT", "Gate", "GPU-hour", &cost, "kWh",
+            "Chip", "GPUs", "Layout", "Tok/s", "TTFT", "TPOT", "Gate", "$/GPU-h", "$/1M", "kWh",
             "Error",
         ];
         let rows = self.rows.iter().filter_map(|&Row { estimate, point }| {
             let (served, point) = (estimate.served.as_ref().ok()?, point?);
             let Estimate { layout, precision, .. } = estimate;
             let error = self.question.setup(estimate).trust().error;
+            let split = layout.to_string().replace(' ', "+");
             Some(row![
                 (!one_chip).then_some(&estimate.accelerator.name),
                 layout.gpus(),
-                if several_formats { format!("{layout} {precision}") } else { layout.to_string() },
+                if several_formats { format!("{split} {precision}") } else { split },
                 Cell::Number(estimate.throughput(tokens).0, Unit::Count),
                 point.ttft,
                 point.tpot,
-                served.gate.to_string(),
+                if served.gate == Gate::Interconnect {
+                    "link".into()
+                } else {
+                    served.gate.to_string()
+                },
                 estimate.price.map(Cell::price),
                 estimate.cost_per_million(tokens).map(Cell::price),
                 estimate.kwh_per_million(tokens),
-                (!one_chip).then(|| error.map_or("unknown".into(), Cell::from)),
+                (!one_chip).then(|| error.map_or("?".into(), Cell::from)),
             ])
         });
         Table::new(name, columns).rows(rows)
@@ -248,7 +253,7 @@ impl<'a> Answer<'a> {
             .warnings(close_call)
             .sentence(format!(
                 "Latencies are {}. kWh is for the same million tokens. Error is the median measured for \
-                 the chip's family and this kind of model. Chips with no price come last, by GPU time.",
+                 the chip's family and this kind of model and layout. Chips with no price come last, by GPU time.",
                 self.statistic(),
             ))
             .chart(chart)
