@@ -104,6 +104,8 @@ pub enum ModelKind {
     Dense,
     /// A mixture of experts.
     MixtureOfExperts,
+    /// Its attention is latent, as in DeepSeek-V3.
+    LatentAttention,
     /// Some layers are linear attention or Mamba.
     Hybrid,
 }
@@ -113,6 +115,8 @@ impl ModelKind {
     pub fn of(model: &Model) -> Self {
         if model.mixers.iter().any(|mixer| mixer.state_values() > 0.0) {
             Self::Hybrid
+        } else if model.has_latent_attention() {
+            Self::LatentAttention
         } else if model.experts.is_some() {
             Self::MixtureOfExperts
         } else {

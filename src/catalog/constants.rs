@@ -70,6 +70,8 @@ pub(crate) enum Constant {
     EagerExtraUs,
     /// An exchange between two GPUs over the link.
     LinkLatencyUs,
+    /// More over PCIe, for each doubling of the GPUs, since its exchanges pass through the host.
+    PcieLatencyUs,
     /// An exchange between two nodes.
     NetworkLatencyUs,
     /// Accepting a request and returning its first token.

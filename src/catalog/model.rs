@@ -150,6 +150,10 @@ impl Model {
         self.mixers.iter().map(Mixer::layers).sum()
     }
 
+    pub(crate) fn has_latent_attention(&self) -> bool {
+        self.mixers.iter().any(|mixer| matches!(mixer, Mixer::Latent { .. }))
+    }
+
     /// The parameters of one feed-forward block of this inner width.
     pub(crate) fn block_parameters(&self, width: u32) -> f64 {
         product([if self.ungated { 2 } else { 3 }, self.hidden, width])

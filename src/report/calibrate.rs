@@ -6,7 +6,7 @@ use super::accuracy::{Summary, errors_table, not_predicted, sections};
 use super::{Document, Section};
 use crate::analysis::accuracy::{Accuracy, Errors};
 use crate::analysis::calibrate::{Calibrated, FOLDS};
-use crate::catalog::Calibration;
+use crate::catalog::{Calibration, Measurement, Trial};
 
 /// A calibration, with the measurements as they were predicted before it and after.
 pub struct Outcome<'a> {
@@ -71,8 +71,15 @@ impl Outcome<'_> {
             errors_table(format!("calibrate-{name}"), "Measured", pairs)
         };
         let scope = "The chip and model pairs below were corrected, and every other prediction is as it was.";
+        // A run that was misread would give a wrong correction, so say how each was understood.
+        let runs = self.after.by(|each, trial| {
+            let Trial { tp, pp, precision, kv_precision, .. } = trial;
+            let (Measurement { model, gpu, engine, .. }, gpus) = (each, tp.saturating_mul(*pp));
+            Some(format!("{model} in {precision} with a {kv_precision} cache, on {engine}, {gpus} × {gpu} a replica"))
+        });
         document
             .section(Section::new("").sentence(scope).sentence(usage))
+            .section(Section::new("Read as").bullets(runs.into_keys()))
             .section(Section::new("Median error before").table(table("before", &self.before)))
             .section(
                 Section::new("Median error after, on the same rows")

@@ -20,6 +20,7 @@ pub(super) struct Path {
     link: f64,
     /// One GPU's speed to the others.
     network: f64,
+    over_pcie: bool,
 }
 
 impl Path {
@@ -27,12 +28,13 @@ impl Path {
     pub fn among(gpus: u32, setup: &Setup) -> Self {
         let (island, link) = (setup.fabric.island(setup.accelerator), setup.accelerator.link);
         let near = gpus.min(island);
+        let beyond_domain = near > link.domain && link.kind != LinkKind::Mesh;
         let speed = match link.kind {
             LinkKind::Mesh => {
                 let peers = f64::from(near.max(2) - 1) / f64::from(link.domain.max(2) - 1);
                 link.bandwidth.0 * peers.min(1.0)
             }
-            LinkKind::Nvlink | LinkKind::Bridge if near > link.domain => BEYOND_BRIDGE,
+            _ if beyond_domain => link.bandwidth.0.min(BEYOND_BRIDGE),
             _ => link.bandwidth.0,
         };
         Self {
@@ -40,6 +42,7 @@ impl Path {
             islands: f64::from(gpus.div_ceil(island)),
             link: speed,
             network: setup.fabric.network.map_or(speed, |network| network.0),
+            over_pcie: beyond_domain || link.kind == LinkKind::Pcie,
         }
     }
 
@@ -77,7 +80,8 @@ pub(super) struct Exchange {
     /// Seconds for each token of the busiest attention group.
     per_token: f64,
     knee: f64,
-    handovers: f64,
+    /// Exchanges and handovers that go through the host.
+    through_host: f64,
     handover_per_token: f64,
 }
 
@@ -105,11 +109,13 @@ impl Exchange {
         let whole = Path::among(layout.gpus(), setup).calibrated(constants);
         let between_stages = if whole.islands > 1.0 { whole.network } else { whole.link };
         let hops = f64::from(layout.pp - 1);
+        let doublings = if path.over_pcie { path.near.log2() } else { 0.0 };
         Self {
             latency: exchanges * path.latency(constants),
             per_token: vector * per_byte,
             knee: constants.get(Constant::LinkKnee),
-            handovers: hops * HANDOVER,
+            through_host: hops * HANDOVER
+                + exchanges * doublings * constants.seconds(Constant::PcieLatencyUs),
             // The hidden state and the residual.
             handover_per_token: hops * 2.0 * vector / between_stages,
         }
@@ -119,6 +125,6 @@ impl Exchange {
     pub fn time(&self, tokens: f64) -> f64 {
         let volume = tokens * self.per_token;
         let within_stages = self.latency + volume + self.knee * (self.latency * volume).sqrt();
-        within_stages + self.handovers + tokens * self.handover_per_token
+        within_stages + self.through_host + tokens * self.handover_per_token
     }
 }

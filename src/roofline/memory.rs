@@ -68,7 +68,7 @@ impl Shard {
             f64::from(mixer.layers()) * per_layer
         });
         // Published 4-bit versions of a checkpoint with latent attention leave that much as it was.
-        let latent = model.mixers.iter().any(|mixer| matches!(mixer, Mixer::Latent { .. }));
+        let latent = model.has_latent_attention();
         let (attention_format, feed_forward_format) = match model.quantised {
             Quantised::All if latent && precision.bits() == 4 => (model.precision, precision),
             Quantised::All => (precision, precision),

@@ -174,10 +174,31 @@ impl Coefficients {
         }
     }
 
-    /// A pipeline has one part of the batch in each stage, and attention groups move in lockstep,
-    /// so the step takes as long as the busiest group's part takes to pass through every layer.
     #[inline]
     pub fn step(&self, batch: &Batch) -> StepCost {
+        let (mut cost, sequences) = self.on_gpus(batch);
+        let working = cost.time().0;
+        let mut time = working;
+        if self.bubble > 0.0 && batch.sequences > 0.0 {
+            // Prompts are cut into even chunks; it is the decode batches that differ.
+            let decoding = match batch.prefill.0 {
+                0.0 => working,
+                _ => self.on_gpus(&Batch { prefill: Tokens(0.0), ..*batch }).0.time().0,
+            };
+            time += self.bubble * decoding;
+        }
+        if batch.prefill.0 > 0.0 {
+            time = (time * time + self.overhead.eager * self.overhead.eager).sqrt();
+        }
+        cost.overhead.0 += time - working + self.overhead.step + sequences * self.overhead.sequence;
+        cost * self.scale
+    }
+
+    /// A pipeline has one part of the batch in each stage, and attention groups move in lockstep,
+    /// so the step takes as long as the busiest group's part takes to pass through every layer.
+    /// Returns that time, and the sequences in that part.
+    #[inline]
+    fn on_gpus(&self, batch: &Batch) -> (StepCost, f64) {
         let busiest =
             |all: f64, indivisible: f64, share: f64| (all * share).max(all.min(indivisible));
         let (queries, position) = (batch.tokens_per_sequence, batch.prefill_context.0);
@@ -199,24 +220,13 @@ impl Coefficients {
         if prefill > 0.0 {
             work = work + self.attention.prefill(prefill, position);
         }
-        let interconnect = self.exchange.time(tokens);
-        let gated = work.read + work.math + interconnect;
-
-        let mut time = gated + self.overhead.layers;
-        if self.bubble > 0.0 && decoded > 0.0 {
-            time *= 1.0 + self.bubble * decoded / tokens;
-        }
-        if prefill > 0.0 {
-            time = (time * time + self.overhead.eager * self.overhead.eager).sqrt();
-        }
-        time += self.overhead.step + sequences * self.overhead.sequence;
         let cost = StepCost {
             bandwidth: Seconds(work.read),
             compute: Seconds(work.math),
-            interconnect: Seconds(interconnect),
-            overhead: Seconds(time - gated),
+            interconnect: Seconds(self.exchange.time(tokens)),
+            overhead: Seconds(self.overhead.layers),
         };
-        cost * self.scale
+        (cost, sequences)
     }
 
     /// A draft model is one more layer and the output head.

@@ -5,152 +5,155 @@ format: 1
 corrections: []
 constants:
   weight_read:
-    base: 0.8284
-    amd: 1.621
-  expert_read:
-    base: 0.858
-    amd: 1.516
-    unpacked: 1.591
-  kv_read:
-    base: 0.8417
-    ampere: 1.021
-    hopper: 1.0
-    blackwell: 1.279
-    cdna3: 1.07
-    cdna4: 1.073
-    gddr: 0.695
-  matrix:
-    base: 0.5682
-    amd: 1.914
-    ampere: 0.7798
-    hopper: 0.8442
-    blackwell: 1.21
-    cdna3: 1.392
-    cdna4: 1.089
-    gddr: 1.222
-    trtllm: 0.6718
-    power: 0.6602
-  fp4:
     base: 0.8292
+    amd: 1.647
+  expert_read:
+    base: 0.8569
+    amd: 1.491
+    unpacked: 1.706
+  kv_read:
+    base: 0.8256
+    ampere: 0.9937
+    hopper: 0.9649
+    blackwell: 1.245
+    cdna3: 1.084
+    cdna4: 1.078
+    gddr: 0.8049
+    gddr6: 1.279
+    gddr7: 0.6293
+  matrix:
+    base: 0.5608
+    amd: 1.906
+    ampere: 0.7579
+    hopper: 0.8575
+    blackwell: 1.275
+    cdna3: 1.375
+    cdna4: 1.099
+    gddr: 1.214
+    gddr6: 1.417
+    gddr7: 0.857
+    trtllm: 0.6502
+    power: 0.7194
+  fp4:
+    base: 0.8223
   prefill_attention:
-    base: 0.5831
+    base: 0.5892
   decode_attention:
-    base: 0.6955
+    base: 0.6918
   link:
-    base: 0.6803
-    ampere: 0.9683
-    hopper: 0.727
-    blackwell: 0.8446
-    cdna3: 0.821
-    cdna4: 0.9392
-    gddr: 1.744
+    base: 0.6828
+    ampere: 0.9691
+    hopper: 0.7416
+    blackwell: 0.8352
+    cdna3: 0.8306
+    cdna4: 0.9338
+    gddr: 1.705
   network:
-    base: 0.555
+    base: 0.5547
   acceptance:
-    base: 0.6877
+    base: 0.6879
   launch:
-    amd: 1.238
-    ampere: 0.9991
-    hopper: 1.157
-    blackwell: 0.8703
+    amd: 1.234
+    ampere: 0.9981
+    hopper: 1.152
+    blackwell: 0.8741
     cdna3: 1.129
-    cdna4: 0.9345
-    gddr: 0.9912
-    vllm: 1.18
-    sglang: 0.9492
-    trtllm: 0.9504
-    atom: 0.9883
-    fp4_experts: 0.7367
-    power: 0.6105
+    cdna4: 0.9333
+    gddr: 0.9945
+    vllm: 1.178
+    sglang: 0.9502
+    trtllm: 0.9499
+    atom: 0.9906
+    fp4_experts: 0.7336
+    power: 0.6226
   layer_us:
-    base: 34.71
+    base: 34.86
   expert_layer_us:
-    base: 22.29
-    age: 3.098
+    base: 22.66
+    age: 3.125
   latent_layer_us:
-    base: 25.17
-    amd: 2.306
-    age: 5.932
+    base: 25.3
+    amd: 2.326
+    age: 5.863
   indexer_layer_us:
-    base: 58.42
+    base: 58.31
   recurrent_layer_us:
-    base: 34.0
+    base: 34.02
   quantise_layer_us:
-    base: 20.11
+    base: 19.96
   step_us:
-    base: 158.0
+    base: 157.6
   sequence_us:
-    base: 6.133
-    vllm: 1.708
-    sglang: 0.8892
-    trtllm: 0.6012
-    atom: 0.9187
-    unpacked: 1.644
+    base: 6.101
+    vllm: 1.794
+    sglang: 0.875
+    trtllm: 0.5798
+    atom: 0.9195
   eager_layer_us:
-    base: 122.1
+    base: 123.8
   eager_extra_us:
-    base: 531.5
-    vllm: 0.6646
-    sglang: 1.623
-    trtllm: 1.73
-    atom: 0.6587
+    base: 538.8
+    vllm: 0.6644
+    sglang: 1.61
+    trtllm: 1.744
+    atom: 0.662
   link_latency_us:
-    base: 2.563
+    base: 2.528
   network_latency_us:
-    base: 66.46
+    base: 65.68
   request_us:
-    base: 21340.0
-    amd: 2.411
+    base: 21400.0
+    amd: 2.409
   tokenise_us:
-    base: 3.697
+    base: 3.79
   elementwise_bytes:
-    base: 27.6
+    base: 25.04
   routing_bytes:
-    base: 3.967
+    base: 4.075
   paging_bytes:
-    base: 50.48
+    base: 52.16
   dense_knee:
-    base: 0.8373
+    base: 0.711
   expert_knee:
-    base: 1.11
-    power: 0.3605
+    base: 1.065
+    power: 0.3811
   link_knee:
-    base: 2.485
+    base: 2.603
   narrow_expert:
-    base: 85.16
+    base: 90.63
   block_scaling:
-    base: 1.189
+    base: 1.176
   unpacking:
-    base: 2.005
+    base: 2.071
   evenness:
-    base: 0.2227
-    shared_expert: 2.355
+    base: 0.2287
+    shared_expert: 2.323
   imbalance:
-    base: 13.01
+    base: 13.15
   decode_imbalance:
-    base: 0.2816
+    base: 0.2904
   wide_imbalance:
-    base: 0.1544
+    base: 0.1525
   pipeline_bubble:
-    base: 0.357
+    base: 0.3628
   own_prefill:
-    base: 0.7815
+    base: 0.7724
   restart_us:
-    base: 49930.0
+    base: 49470.0
   opening_burst:
-    base: 0.05704
+    base: 0.05728
   convoy:
-    base: 0.165
-    vllm: 0.8325
-    sglang: 1.933
-    trtllm: 0.9063
-    atom: 0.8299
+    base: 0.1637
+    vllm: 0.8249
+    sglang: 1.945
+    trtllm: 0.9077
+    atom: 0.8301
   clumping:
-    base: 8.528
+    base: 8.59
   rank_clumping:
-    base: 4.209
+    base: 4.122
   run_tokens:
-    base: 7120000.0
+    base: 7117000.0
 errors:
 - family: ampere
   kind: dense
@@ -158,16 +161,16 @@ errors:
   - a100-80gb
   error:
     rows: 25
-    median: 0.02887
-    p90: 0.1107
+    median: 0.02347
+    p90: 0.1035
 - family: ampere
   kind: mixture-of-experts
   gpus:
   - a100-80gb
   error:
     rows: 10
-    median: 0.04225
-    p90: 0.1018
+    median: 0.04426
+    p90: 0.1102
 - family: hopper
   kind: dense
   gpus:
@@ -175,8 +178,8 @@ errors:
   - h200-sxm
   error:
     rows: 285
-    median: 0.06533
-    p90: 0.1844
+    median: 0.06379
+    p90: 0.1868
 - family: hopper
   kind: mixture-of-experts
   gpus:
@@ -184,16 +187,16 @@ errors:
   - h200-sxm
   error:
     rows: 318
-    median: 0.07133
-    p90: 0.1739
+    median: 0.07336
+    p90: 0.177
 - family: hopper
   kind: hybrid
   gpus:
   - h200-sxm
   error:
     rows: 15
-    median: 0.1758
-    p90: 0.3053
+    median: 0.1735
+    p90: 0.3032
 - family: blackwell
   kind: dense
   gpus:
@@ -201,8 +204,8 @@ errors:
   - gb200
   error:
     rows: 64
-    median: 0.04361
-    p90: 0.07703
+    median: 0.04484
+    p90: 0.07797
 - family: blackwell
   kind: mixture-of-experts
   gpus:
@@ -211,8 +214,8 @@ errors:
   - gb200
   error:
     rows: 408
-    median: 0.05626
-    p90: 0.1983
+    median: 0.05424
+    p90: 0.1958
 - family: blackwell
   kind: hybrid
   gpus:
@@ -220,16 +223,16 @@ errors:
   - b300
   error:
     rows: 43
-    median: 0.08089
-    p90: 0.3239
+    median: 0.08022
+    p90: 0.3248
 - family: cdna3
   kind: dense
   gpus:
   - mi300x
   error:
     rows: 68
-    median: 0.06682
-    p90: 0.1833
+    median: 0.0677
+    p90: 0.1861
 - family: cdna3
   kind: mixture-of-experts
   gpus:
@@ -237,24 +240,24 @@ errors:
   - mi325x
   error:
     rows: 90
-    median: 0.08211
-    p90: 0.2534
+    median: 0.08423
+    p90: 0.2543
 - family: cdna4
   kind: dense
   gpus:
   - mi355x
   error:
     rows: 35
-    median: 0.07354
-    p90: 0.2304
+    median: 0.07376
+    p90: 0.2294
 - family: cdna4
   kind: mixture-of-experts
   gpus:
   - mi355x
   error:
     rows: 126
-    median: 0.07798
-    p90: 0.2533
+    median: 0.08027
+    p90: 0.2546
 - family: gddr
   kind: dense
   gpus:
@@ -262,8 +265,8 @@ errors:
   - rtx-pro-6000
   error:
     rows: 21
-    median: 0.1164
-    p90: 0.3235
+    median: 0.06557
+    p90: 0.3125
 - family: gddr
   kind: mixture-of-experts
   gpus:
@@ -273,14 +276,14 @@ errors:
   - rtx-pro-6000
   error:
     rows: 92
-    median: 0.1003
-    p90: 0.2021
+    median: 0.07384
+    p90: 0.1929
 layout_errors:
   pipeline:
     rows: 49
-    median: 0.1021
-    p90: 0.2515
+    median: 0.1127
+    p90: 0.2436
   wide:
     rows: 66
-    median: 0.2608
-    p90: 1.008
+    median: 0.259
+    p90: 0.9964

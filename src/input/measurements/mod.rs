@@ -56,8 +56,10 @@ pub fn read(
         let mut table = Table::open(path, &[Field::Input.names(), Field::Output.names()])?;
         let columns = TableRecord::columns(&table);
         while let Some(row) = table.next_row()? {
-            if !row.is_footer() {
-                add(&TableRecord { row, columns: &columns, path })?;
+            let record = TableRecord { row, columns: &columns, path };
+            let sizes = [Field::Input, Field::Output, Field::Concurrency];
+            if !record.row.is_footer() && sizes.iter().any(|&field| record.text(field).is_some()) {
+                add(&record)?;
             }
         }
     }
@@ -68,6 +70,9 @@ pub fn read(
 }
 
 fn is_json(path: &Path) -> Result<bool, Problem> {
+    if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
+        return Ok(true);
+    }
     let mut text = open_text(path)?;
     let start = text.fill_buf().map_err(|error| unreadable(path, error))?;
     Ok(matches!(start.trim_ascii_start().first(), Some(b'{' | b'[')))

@@ -45,9 +45,9 @@ impl Field {
         match self {
             Self::Gpu => &["gpu", "chip", "accelerator"],
             Self::Model => &["model", "model_id"],
-            Self::Engine => &["engine"],
+            Self::Engine => &["engine", "framework"],
             Self::Date => &["date"],
-            Self::Precision => &["precision"],
+            Self::Precision => &["precision", "quantization", "quantisation"],
             Self::KvPrecision => &["kv_precision", "kv_cache_dtype"],
             Self::Gpus => &["gpus", "num_gpus"],
             Self::Replicas => &["replicas"],

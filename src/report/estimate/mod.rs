@@ -300,7 +300,7 @@ impl<'a> Answer<'a> {
         });
         let too_long = model.max_positions.filter(|&most| (*input + *output).0 > most.into());
         let notes = [
-            Some(format!("{size}. Weights in {formats} and the KV cache in {kv_precision}, on {engine}.")),
+            Some(format!("{size}. Weights in {formats} and the KV cache in {kv_precision}, on {engine} as it was in early 2026.")),
             model.assumed_shape.clone(),
             too_long.map(|most| format!("The model's context is extended past the {} tokens that it declares.", grouped(most.into(), 0))),
             Some(load),

@@ -113,7 +113,7 @@ fn bad_flags_are_refused_with_the_way_out() {
     for (flags, way_out) in [
         ("--model lama-3.3-70b", "llama-3.3-70b"),
         ("--model 70B --gpu h10", "h100"),
-        ("--model 70B --ttft 1", "1s"),
+        ("--model 70B --ttft 1", "800ms"),
         ("--model 70B --kv-precision int4", "bf16, fp8 or fp4"),
         ("--model 70B --gpus 8 --tp 2", "--gpus"),
         ("--model 70B --price $20/node-hour", "gpu-hour"),
