@@ -43,9 +43,10 @@ fn parameter_counts_match_the_published_ones() {
     for row in csv::Reader::from_path(data("models/expected.csv")).unwrap().records() {
         let row = row.unwrap();
         let model = catalog.model(row[0].trim_end_matches(".json")).unwrap();
-        let has_more = ["MTP", "vision", "exceeds", "same checkpoint"]
-            .iter()
-            .any(|word| row[4].contains(word));
+        // Checkpoints that also hold draft layers, a vision tower or packed scales.
+        let config = fs::read_to_string(data("models").join(&row[0])).unwrap();
+        let has_more = config.contains(r#""num_nextn_predict_layers": 1"#)
+            || ["MTP", "vision", "exceeds"].iter().any(|word| row[4].contains(word));
         match row[3].parse() {
             Ok(exact) if !has_more => assert_near(model.parameters(), exact, 0.01),
             _ => assert_near(model.parameters(), row[1].parse::<f64>().unwrap() * 1e9, 0.05),
