@@ -1,5 +1,6 @@
 //! Finds the cheapest plan, and proves how far from the optimum it can be.
 
+mod anneal;
 mod assemble;
 mod clock;
 mod constraints;

@@ -6,7 +6,7 @@ use good_lp::{Constraint, Expression, IntoAffineExpression, ProblemVariables, Va
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Var {
     pub column: usize,
-    variable: Variable,
+    pub variable: Variable,
 }
 
 /// A constraint's place, for reading its price.

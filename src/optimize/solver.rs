@@ -44,8 +44,6 @@ pub(super) struct Effort {
     pub absolute_gap: f64,
     /// The simplex iterations after which a search that has a solution gives up.
     pub iterations: i64,
-    /// Whether only the bound is wanted, so that no solution need be found before giving up.
-    pub bound_only: bool,
 }
 
 /// What a MILP search found.
@@ -176,15 +174,6 @@ impl<'a> Solver<'a> {
         self.model.set_option("mip_heuristic_run_feasibility_jump", false);
         // Presolve and the heuristics' own searches never ask the callback.
         self.model.set_option("time_limit", self.clock.left().as_secs_f64().max(1e-3));
-        if effort.bound_only {
-            self.model.set_option("mip_allow_restart", false);
-            self.model.set_option("mip_detect_symmetry", false);
-            self.model.set_option("mip_heuristic_effort", 0.0);
-            self.model.set_option("mip_pscost_minreliable", 0);
-            for heuristic in ["rins", "rens", "root_reduced_cost"] {
-                self.model.set_option(format!("mip_heuristic_run_{heuristic}"), false);
-            }
-        }
         if warm {
             self.model.set_solution(Some(&self.values), None, None, None);
         }
@@ -282,8 +271,7 @@ unsafe extern "C" fn stop_if_due(
     // SAFETY: HiGHS passes live structs to an interrupt callback, and the pointer that `run` gave.
     let (state, answer, watch) = unsafe { (&*state, &mut *answer, &*watch.cast::<Watch>()) };
     let spent = watch.effort.is_some_and(|effort| {
-        state.mip_total_lp_iterations >= effort.iterations
-            && (effort.bound_only || state.mip_primal_bound.is_finite())
+        state.mip_total_lp_iterations >= effort.iterations && state.mip_primal_bound.is_finite()
     });
     answer.user_interrupt = c_int::from(spent || watch.clock.is_up());
 }

@@ -8,28 +8,25 @@
 use good_lp::Expression;
 
 use crate::optimize::model::{LaneVars, PeriodModel};
-use crate::optimize::program::{Program, Row, Var, weighted};
+use crate::optimize::program::{Program, Var, weighted};
 
 pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
-    for index in 0..period.lanes.len() {
-        let lane = &period.lanes[index];
+    for lane in &period.lanes {
         let required = period.need.workloads[lane.lane.workload].required;
         if required > 0.0 {
-            period.lanes[index].capacity =
-                Some(carry(program, period, lane, &lane.loads, required));
+            carry(program, period, lane, &lane.loads, required);
         }
     }
 }
 
-/// Keeps loads, as shares of `rate`, within a lane's replicas. Returns the row, and each
-/// replica's weight in it.
+/// Keeps loads, as shares of `rate`, within a lane's replicas.
 pub(super) fn carry(
     program: &mut Program,
     period: &PeriodModel,
     lane: &LaneVars,
     loads: &[Option<Var>],
     rate: f64,
-) -> (Row, Vec<f64>) {
+) {
     let problem = period.problem;
     let busiest = period.need.workloads[lane.lane.workload].busiest;
     let whole_workload =
@@ -39,9 +36,8 @@ pub(super) fn carry(
         replicas.iter().map(|&(choice, _)| problem.choices[choice].speed.min(whole_workload));
     // In units of the smallest replica, so that the solver's tolerance is a share of any.
     let unit = speeds.clone().fold(f64::INFINITY, f64::min).max(f64::MIN_POSITIVE);
-    let weights: Vec<_> = speeds.map(|speed| speed / unit).collect();
-    let room = weighted(weights.iter().zip(replicas).map(|(&weight, &(_, var))| (weight, var)));
-    (program.require(busy(period, lane, loads, rate / unit).leq(room)), weights)
+    let room = weighted(speeds.zip(replicas).map(|(speed, &(_, var))| (speed / unit, var)));
+    program.require(busy(period, lane, loads, rate / unit).leq(room));
 }
 
 /// The replicas of the lane's first choice that loads keep busy.

@@ -10,7 +10,7 @@ use good_lp::Expression;
 use crate::optimize::model::PeriodModel;
 use crate::optimize::problem::Problem;
 use crate::optimize::program::{Program, Var};
-use crate::scenario::{Domain, WorkloadId};
+use crate::scenario::WorkloadId;
 use crate::serving::Role;
 
 pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
@@ -34,9 +34,6 @@ pub(super) fn serve<'a>(
     let mut unmatched = BTreeMap::<_, Expression>::new();
     for (id, loads) in lanes {
         let lane = &problem.lanes[id];
-        let site = [Domain::Vendor, Domain::Provider, Domain::Region]
-            .map(|domain| problem.domain(domain, lane.offer));
-        let precision = problem.deployment(lane.choices.start).precision;
         for (class, load) in loads.iter().enumerate() {
             let Some(load) = *load else { continue };
             if lane.role != Role::Prefill {
@@ -44,7 +41,7 @@ pub(super) fn serve<'a>(
             }
             if lane.role != Role::Whole {
                 let sign = if lane.role == Role::Prefill { 1.0 } else { -1.0 };
-                unmatched.entry((site, precision, class)).or_default().add_mul(sign, load);
+                unmatched.entry((problem.site(id), class)).or_default().add_mul(sign, load);
             }
         }
     }

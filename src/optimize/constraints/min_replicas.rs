@@ -19,7 +19,8 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
         if workload.traffic.live[period.need.when.month.index()] && !implied {
             let replicas = period.serving_lanes(id).flat_map(|lane| period.replicas_on(lane));
             let replicas: Expression = replicas.map(|&(_, var)| var).sum();
-            program.require(replicas.geq(f64::from(workload.min_replicas)));
+            let row = program.require(replicas.geq(f64::from(workload.min_replicas)));
+            period.watched.push(row);
         }
     }
 }

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use good_lp::Expression;
 
-use crate::optimize::model::PeriodModel;
+use crate::optimize::model::{PeriodModel, PoolVars};
 use crate::optimize::program::{Program, Var, weighted};
 use crate::serving::Footprint;
 
@@ -42,9 +42,8 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
         let most = pool.offers.iter().map(|&offer| problem.most_held(offer)).sum();
         let nodes = program.var(most);
         program.require(free.geq(nodes * 1.0));
-        period.pools.insert(id, nodes);
         let sized = by_size(program, period, replicas, most * f64::from(pool.gpus_per_node));
-        fill(program, period, id, &sized, most);
+        fill(program, period, (id, nodes), &sized, most);
     }
 }
 
@@ -75,23 +74,23 @@ fn by_size(
 fn fill(
     program: &mut Program,
     period: &mut PeriodModel,
-    id: usize,
+    (id, nodes): (usize, Var),
     sized: &[(u32, Var)],
     most: f64,
 ) {
-    let (pool, nodes) = (&period.problem.pools[id], period.pools[&id]);
+    let pool = &period.problem.pools[id];
     let mut require_room = |least: u32| {
         let larger = sized.iter().filter(|&&(size, _)| size >= least);
         let room = pool.gpus_per_node / least * least;
         let gpus = weighted(larger.map(|&(size, count)| (f64::from(size), count)));
-        program.require(gpus.leq(nodes * f64::from(room)));
+        program.require(gpus.leq(nodes * f64::from(room)))
     };
-    require_room(1);
+    period.pools.insert(id, PoolVars { nodes, room: require_room(1) });
     if pool.patterns.is_empty() {
         pool.sizes
             .iter()
             .filter(|&size| pool.gpus_per_node % size != 0)
-            .for_each(|&size| require_room(size));
+            .for_each(|&size| _ = require_room(size));
         return;
     }
     let filled: Vec<_> = pool.patterns.iter().map(|_| program.var(most)).collect();

@@ -12,7 +12,8 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
             let kilowatts = period.held(|_, offer| {
                 f64::from(offer.liquid_cooled || !liquid_only) * offer.node_power.0 / 1000.0
             });
-            program.require(kilowatts.leq(limit.0 / 1000.0));
+            let row = program.require(kilowatts.leq(limit.0 / 1000.0));
+            period.watched.push(row);
         }
     }
 }

@@ -9,11 +9,13 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
     for quota in &period.problem.scenario.constraints.quotas {
         let shares = |offer| f64::from(quota.offers.contains(&offer));
         if let Some(limit) = quota.max_nodes {
-            program.require(period.held(|id, _| shares(id)).leq(f64::from(limit)));
+            let row = program.require(period.held(|id, _| shares(id)).leq(f64::from(limit)));
+            period.watched.push(row);
         }
         if let Some(limit) = quota.max_gpus {
             let gpus = period.held(|id, offer| shares(id) * f64::from(offer.gpus_per_node));
-            program.require(gpus.leq(f64::from(limit)));
+            let row = program.require(gpus.leq(f64::from(limit)));
+            period.watched.push(row);
         }
     }
 }

@@ -5,14 +5,20 @@
 //!
 //! A part is the work served, or for those who ask, the GPUs held or the spend.
 
-use good_lp::Expression;
+use good_lp::{Constraint, Expression};
 
 use crate::optimize::model::{Gate, PeriodModel};
 use crate::optimize::program::{Program, weighted};
 use crate::scenario::{Domain, OfferId, ShareBasis};
 
 pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
+    let rows: Vec<_> = limits(period).into_iter().map(|limit| program.require(limit)).collect();
+    period.watched.extend(rows);
+}
+
+fn limits(period: &PeriodModel) -> Vec<Constraint> {
     let problem = period.problem;
+    let mut rows = Vec::new();
     let rules = &problem.scenario.constraints;
     let all = || match rules.shares_of {
         ShareBasis::Work => Expression::from(1.0),
@@ -24,16 +30,17 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
         let Some(limit) = limit else { continue };
         for name in problem.names(domain) {
             let own = part(period, |offer| problem.domain(domain, offer) == name);
-            program.require(own.leq(all() * limit.0));
+            rows.push(own.leq(all() * limit.0));
         }
     }
-    let Some(least) = rules.min_vendors.map(|rule| rule.share.0) else { return };
+    let Some(least) = rules.min_vendors.map(|rule| rule.share.0) else { return rows };
     for name in problem.names(Domain::Vendor) {
         let Some(counted) = period.given.gates.get(&Gate::Counted(name)) else { continue };
         let others = part(period, |offer| problem.domain(Domain::Vendor, offer) != name);
         let excused = (1.0 - counted.clone()) * (least * most(period));
-        program.require(others.leq(all() * (1.0 - least) + excused));
+        rows.push(others.leq(all() * (1.0 - least) + excused));
     }
+    rows
 }
 
 /// What some offers have. Work is counted as a share of it all.

@@ -14,8 +14,7 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
             let lanes = period.lanes_of(id).iter().filter(|each| each.lane.spot);
             let load: Expression = lanes.filter_map(|lane| lane.loads[class]).sum();
             if known(&load).is_none() {
-                let row = program.require(load.leq(scenario.constraints.max_spot_share.0));
-                period.spot_rows[id].get_or_insert(row);
+                program.require(load.leq(scenario.constraints.max_spot_share.0));
             }
         }
     }

@@ -30,7 +30,8 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
                     .filter_map(|&(id, var)| {
                         Some((problem.deployment(id).capacity[0]?.0.min(most) / rate, var))
                     });
-                program.require(weighted(left).geq(1.0));
+                let row = program.require(weighted(left).geq(1.0));
+                period.watched.push(row);
                 continue;
             }
             let loads = lanes.filter(|each| is_left(each.lane.offer)).map(|lane| {

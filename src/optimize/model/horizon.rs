@@ -37,6 +37,7 @@ pub(in crate::optimize) struct HorizonModel<'a> {
     pub blocks: Vec<Block<'a>>,
     /// The share of the monthly budget that may be spent.
     pub budget_share: f64,
+    outlooks: Vec<(f64, Option<Row>)>,
 }
 
 impl<'a> HorizonModel<'a> {
@@ -53,7 +54,8 @@ impl<'a> HorizonModel<'a> {
         linked: bool,
     ) -> (Self, Expression) {
         let orders = OrderModel::new(program, problem);
-        let mut model = Self { problem, orders, blocks: Vec::new(), budget_share };
+        let mut model =
+            Self { problem, orders, blocks: Vec::new(), budget_share, outlooks: Vec::new() };
         let month_of = |group: &Group| problem.month_of(group.periods[0]);
         for groups in groups.chunk_by(|a, b| month_of(a) == month_of(b)) {
             let mut given = model.orders.given(problem.periods[groups[0].periods[0]]);
@@ -71,8 +73,15 @@ impl<'a> HorizonModel<'a> {
         constraints::add_to_horizon(program, &model);
         let outlooks = 0..problem.scenario.outlooks.len();
         let costs = outlooks.map(|outlook| model.cost_in(outlook) / Self::UNIT).collect();
-        let cost = constraints::blend(program, problem.scenario, costs);
-        (model, cost)
+        let blend = constraints::blend(program, problem.scenario, costs);
+        model.outlooks = blend.outlooks;
+        (model, blend.cost)
+    }
+
+    /// What a dollar in each outlook adds to a solved relaxation's cost.
+    pub fn outlook_weights(&self, solver: &Solver) -> Vec<f64> {
+        let in_tail = |row: Option<Row>| row.map_or(0.0, |row| solver.price(row).abs());
+        self.outlooks.iter().map(|&(weight, row)| weight + in_tail(row)).collect()
     }
 
     /// The present value of what is new in one outlook.

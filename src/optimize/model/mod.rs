@@ -10,4 +10,4 @@ pub(super) use fleet::{Fleet, Routes};
 pub(super) use given::{Gate, Given};
 pub(super) use horizon::{Group, HorizonModel};
 pub(super) use orders::{OrderModel, Orders};
-pub(super) use period::{LaneVars, PeriodModel, Rerouted};
+pub(super) use period::{LaneVars, PeriodModel, PoolVars, Rerouted, Shortlist};

@@ -25,7 +25,7 @@ pub(in crate::optimize) struct PeriodModel<'a> {
     /// Each workload's part of `lanes`.
     pub workloads: Vec<Range<usize>>,
     /// The nodes that each pool gives to replicas.
-    pub pools: BTreeMap<usize, Var>,
+    pub pools: BTreeMap<usize, PoolVars>,
     /// The nodes filled to each pattern of each pool that needs them.
     pub patterns: Vec<(usize, usize, Var)>,
     /// The GPUs cut into slices, for each size of slice in each pool.
@@ -33,8 +33,32 @@ pub(in crate::optimize) struct PeriodModel<'a> {
     /// Yes-or-no variables.
     pub switches: Vec<Var>,
     pub reroutes: Vec<Rerouted<'a>>,
-    /// Each workload's limit on spot, for its first class.
-    pub spot_rows: Vec<Option<Row>>,
+    /// The rows that limit each offer's nodes.
+    pub supply_rows: BTreeMap<OfferId, Row>,
+    /// The rows that annealing must keep. They may use only replicas, loads and rentals.
+    pub watched: Vec<Row>,
+}
+
+/// The nodes that one pool gives to replicas, and the row that keeps the replicas' GPUs on them.
+#[derive(Clone, Copy)]
+pub(in crate::optimize) struct PoolVars {
+    pub nodes: Var,
+    pub room: Row,
+}
+
+/// The part of a period's variables that a restricted model keeps.
+#[derive(Clone)]
+pub(in crate::optimize) struct Shortlist {
+    /// In order.
+    pub choices: Vec<ChoiceId>,
+    /// The offers that may be rented, in order; `None` for all.
+    pub rentals: Option<Vec<OfferId>>,
+}
+
+impl Shortlist {
+    pub fn of_choices(choices: impl IntoIterator<Item = ChoiceId>) -> Self {
+        Self { choices: choices.into_iter().collect(), rentals: None }
+    }
 }
 
 /// The load on one lane.
@@ -45,8 +69,6 @@ pub(in crate::optimize) struct LaneVars<'a> {
     pub replicas: Range<usize>,
     /// The share of each class sent here; `None` where it has no capacity or there is no demand.
     pub loads: Vec<Option<Var>>,
-    /// The row that keeps the load within capacity, and each replica's weight in it.
-    pub capacity: Option<(Row, Vec<f64>)>,
 }
 
 /// One workload's routing after one loss.
@@ -58,16 +80,19 @@ pub(in crate::optimize) struct Rerouted<'a> {
 }
 
 impl<'a> PeriodModel<'a> {
-    /// Adds a period to a program. With `only`, in order, the other choices are left out, and the
-    /// model proves no bound.
+    /// Adds a period to a program. With a shortlist, the model proves no bound.
     pub fn new(
         program: &mut Program,
         problem: &'a Problem<'a>,
         need: Need,
         given: Given<'a>,
-        only: Option<&[ChoiceId]>,
+        only: Option<&Shortlist>,
     ) -> Self {
-        let rentals = problem.rentals[need.month].iter().filter_map(|&rental| {
+        let listed = only.and_then(|only| only.rentals.as_ref());
+        let is_listed = |rental: &&Rental| {
+            listed.is_none_or(|offers| offers.binary_search(&rental.offer).is_ok())
+        };
+        let rentals = problem.rentals[need.month].iter().filter(is_listed).filter_map(|&rental| {
             let most = constraints::most_rented(problem, &given, rental);
             (most > 0.0).then(|| (rental, program.var(most)))
         });
@@ -81,13 +106,16 @@ impl<'a> PeriodModel<'a> {
             cut_gpus: Vec::new(),
             switches: Vec::new(),
             reroutes: Vec::new(),
-            spot_rows: vec![None; need.workloads.len()],
+            supply_rows: BTreeMap::new(),
+            watched: Vec::new(),
             problem,
             need,
             given,
         };
-        let all: Vec<_> = (0..if only.is_some() { 0 } else { problem.choices.len() }).collect();
-        model.add_replicas(program, only.unwrap_or(&all));
+        match only {
+            Some(only) => model.add_replicas(program, &only.choices),
+            None => model.add_replicas(program, &(0..problem.choices.len()).collect::<Vec<_>>()),
+        }
         constraints::add_to_period(program, &mut model);
         model
     }
@@ -111,7 +139,7 @@ impl<'a> PeriodModel<'a> {
                 let wanted = self.need.workloads[lane.workload].required > 0.0;
                 let loads = Self::loads_on(program, problem, lane, wanted);
                 let replicas = start..self.replicas.len();
-                self.lanes.push(LaneVars { id, lane, replicas, loads, capacity: None });
+                self.lanes.push(LaneVars { id, lane, replicas, loads });
             }
         }
         let first_of = |workload| self.lanes.partition_point(|each| each.lane.workload < workload);
@@ -165,6 +193,12 @@ impl<'a> PeriodModel<'a> {
         }
     }
 
+    /// The replica variables of each of these workloads.
+    pub fn replica_vars(&self, workloads: impl IntoIterator<Item = WorkloadId>) -> Vec<Vec<Var>> {
+        let vars = |id| self.replicas_of(id).iter().map(|&(_, var)| var).collect();
+        workloads.into_iter().map(vars).collect()
+    }
+
     /// The nodes held, however they are paid for, each weighed by its offer.
     pub fn held(&self, weight: impl Fn(OfferId, &Offer) -> f64) -> Expression {
         let offers = self.problem.scenario.offers.iter().enumerate();
@@ -200,7 +234,7 @@ impl<'a> PeriodModel<'a> {
         [
             self.cut_gpus.clone(),
             self.patterns.iter().map(|&(.., var)| var).collect(),
-            self.pools.values().copied().collect(),
+            self.pools.values().map(|pool| pool.nodes).collect(),
             self.rentals.iter().map(|&(_, var)| var).collect(),
         ]
     }

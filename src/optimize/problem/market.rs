@@ -91,6 +91,11 @@ impl Problem<'_> {
         self.like_month[month]
     }
 
+    /// A pool's lowest listed price a GPU-hour.
+    pub fn gpu_price(&self, pool: usize) -> f64 {
+        self.gpu_prices[pool]
+    }
+
     /// Roughly what one replica's GPUs cost an hour.
     pub fn worth(&self, choice: super::ChoiceId) -> f64 {
         self.gpu_prices[self.choices[choice].pool] * self.deployment(choice).footprint.gpus()

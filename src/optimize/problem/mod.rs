@@ -12,6 +12,7 @@ pub(super) use pool::Pool;
 
 use super::Options;
 use super::clock::Clock;
+use crate::catalog::Precision;
 use crate::plan::Pricing;
 use crate::scenario::{Domain, JobId, OfferId, Scenario, When, WorkloadId};
 use crate::serving::{Deployment, JobOption, Menu, Role};
@@ -105,6 +106,16 @@ impl<'a> Problem<'a> {
 
     pub fn domain(&self, domain: Domain, offer: OfferId) -> &'a str {
         domain.of(&self.scenario.offers[offer])
+    }
+
+    /// What a prefill lane and a decode lane must share to serve a request together.
+    pub fn site(&self, lane: usize) -> ([&'a str; 3], Option<Precision>) {
+        let lane = &self.lanes[lane];
+        let domains = [Domain::Vendor, Domain::Provider, Domain::Region];
+        (
+            domains.map(|domain| self.domain(domain, lane.offer)),
+            self.deployment(lane.choices.start).precision,
+        )
     }
 
     /// Every vendor, provider or region, in order.

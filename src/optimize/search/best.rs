@@ -13,13 +13,21 @@ pub(super) struct Best<'a> {
     plan: Option<(Usd, Plan)>,
     /// The cheapest draft that passed the check, with its total. A candidate may be cheaper.
     pub draft: Option<(Usd, Draft<'a>)>,
+    /// The total of the cheapest plan that the caller gave.
+    candidate: Usd,
     bound: Usd,
 }
 
 impl<'a> Best<'a> {
     pub fn new(problem: &'a Problem<'a>, options: &'a Options) -> Self {
-        let mut best =
-            Self { problem, options, plan: None, draft: None, bound: Usd(f64::NEG_INFINITY) };
+        let mut best = Self {
+            problem,
+            options,
+            plan: None,
+            draft: None,
+            candidate: Usd(f64::INFINITY),
+            bound: Usd(f64::NEG_INFINITY),
+        };
         for plan in &options.candidates {
             let fixed = options.commitments.as_ref();
             if fixed.is_none_or(|fixed| *fixed == plan.commitments)
@@ -28,6 +36,7 @@ impl<'a> Best<'a> {
                 best.keep(plan::total(problem.scenario, plan), plan.clone());
             }
         }
+        best.candidate = best.plan.as_ref().map_or(best.candidate, |&(total, _)| total);
         best
     }
 
@@ -43,6 +52,32 @@ impl<'a> Best<'a> {
             self.draft = Some((total, draft));
         }
         Ok(())
+    }
+
+    /// The draft, and the most that a simpler one may cost: no more than keeps a proven gap within
+    /// the one asked for, or than that gap again if it was not reached, or than any candidate.
+    pub fn room_to_simplify(&self) -> Option<(Draft<'a>, Usd)> {
+        let (total, draft) = self.draft.clone()?;
+        let (existing, gap) = (self.problem.pricing.existing_total(), self.options.gap.0);
+        let within_gap = existing + self.least_new_cost() / (1.0 - gap * 0.999);
+        let ceiling = if self.is_good_enough() {
+            within_gap.max(total)
+        } else {
+            total + (total - existing) * gap
+        };
+        (total <= self.candidate).then_some((draft, ceiling.min(self.candidate)))
+    }
+
+    /// Takes a draft in place of the cheapest, if it keeps the rules.
+    pub fn prefer(&mut self, draft: Draft<'a>) {
+        let before = (self.draft.take(), self.plan.take());
+        if self.offer(draft).is_err() {
+            (self.draft, self.plan) = before;
+        }
+    }
+
+    pub fn least_new_cost(&self) -> Usd {
+        (self.bound - self.problem.pricing.existing_total()).max(Usd(0.0))
     }
 
     fn keep(&mut self, total: Usd, plan: Plan) {

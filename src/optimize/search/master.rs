@@ -1,10 +1,13 @@
 //! The master problem: whole orders, against periods grouped and relaxed.
 
+use itertools::Itertools;
+
 use crate::optimize::Error;
+use crate::optimize::assemble::Draft;
 use crate::optimize::model::{Fleet, Group, HorizonModel, Orders};
 use crate::optimize::problem::{PeriodId, Problem};
 use crate::optimize::program::{Program, Var};
-use crate::optimize::rounding::{Room, dive, round_up, settle};
+use crate::optimize::rounding::{dive, round_up, settle};
 use crate::optimize::solver::{Effort, Searched, Solver};
 
 pub(super) struct Master<'a> {
@@ -35,33 +38,55 @@ impl<'a> Master<'a> {
         Ok(self.solver.relax()?.map(|cost| cost * HorizonModel::UNIT))
     }
 
+    /// Each contract's reduced cost a node in the solved relaxation, in dollars.
+    pub fn premiums(&self) -> Vec<f64> {
+        let contracts = self.model.orders.contracts.iter();
+        contracts
+            .map(|&(step, steps)| self.solver.reduced_cost(steps) * HorizonModel::UNIT / step)
+            .collect()
+    }
+
+    /// Gives the solver a draft as its solution. Returns whether the program can express it.
+    pub fn start_from(&mut self, draft: &Draft) -> Result<bool, Error> {
+        let Self { model, solver } = self;
+        let start = solver.mark();
+        let mut fix = |var, count: f64| solver.bound(var, count, count);
+        for (&(step, steps), &nodes) in model.orders.contracts.iter().zip(&draft.orders.contracts) {
+            fix(steps, f64::from(nodes) / step);
+        }
+        for block in &model.blocks {
+            let fleet = &draft.fleets[block.group.periods[0]];
+            block
+                .period
+                .replicas
+                .iter()
+                .for_each(|&(choice, var)| fix(var, fleet.replicas_of(choice).into()));
+        }
+        let whole = self.relax()?.is_some() && self.round()?;
+        self.solver.undo(start);
+        Ok(whole)
+    }
+
     /// Rounds a solved relaxation. Returns whether it could.
     pub fn round(&mut self) -> Result<bool, Error> {
         let Self { model, solver } = self;
-        let problem = model.problem;
-        let steady = model.first_blocks().filter(|block| !block.group.whole).flat_map(|block| {
-            let workloads = 0..problem.scenario.workloads.len();
-            workloads
-                .filter(|&id| !problem.scenario.workloads[id].autoscale)
-                .map(move |id| (&block.period, id))
-        });
-        let mut workloads: Vec<_> = steady.collect();
-        for block in model.whole_blocks() {
-            workloads.extend((0..block.period.workloads.len()).map(|id| (&block.period, id)));
-        }
-        workloads.sort_by(|a, b| {
-            let work = |&(period, id): &(&crate::optimize::model::PeriodModel, usize)| {
-                period.need.workloads[id].share_of_work
-            };
-            work(a).total_cmp(&work(b))
-        });
+        let steady =
+            model.problem.scenario.workloads.iter().positions(|workload| !workload.autoscale);
+        let workloads =
+            (model.first_blocks().flat_map(|block| block.period.replica_vars(steady.clone())))
+                .chain(
+                    model.whole_blocks().flat_map(|block| {
+                        block.period.replica_vars(0..block.period.workloads.len())
+                    }),
+                )
+                .collect_vec();
         let in_periods: Vec<Var> =
             model.whole_blocks().flat_map(|block| block.period.switches.clone()).collect();
         let contracts: Vec<Var> = model.orders.contracts.iter().map(|&(_, var)| var).collect();
         let mut rounded = dive(solver, &model.switches(), 24)?
             && dive(solver, &in_periods, 8)?
             && dive(solver, &model.job_counts(), 8)?
-            && settle(solver, &workloads, Room::default())?;
+            && settle(solver, &workloads)?;
         for stage in 0..3 {
             let vars: Vec<_> = model
                 .whole_blocks()
@@ -69,13 +94,13 @@ impl<'a> Master<'a> {
                 .collect();
             rounded = rounded && round_up(solver, &vars)?;
         }
-        Ok(rounded && dive(solver, &contracts, 8)? && dive(solver, &model.whole(), 8)?)
+        Ok(rounded && dive(solver, &contracts, 4)? && dive(solver, &model.whole(), 8)?)
     }
 
     /// Hands the program to HiGHS. The bound is in dollars, without existing contracts.
     pub fn search(&mut self, gap: f64, iterations: i64, warm: bool) -> Result<Searched, Error> {
         let absolute_gap = 0.005 / HorizonModel::UNIT;
-        let effort = Effort { relative_gap: gap, absolute_gap, iterations, bound_only: false };
+        let effort = Effort { relative_gap: gap, absolute_gap, iterations };
         let searched = self.solver.search(&self.model.whole(), effort, warm)?;
         Ok(Searched { bound: searched.bound * HorizonModel::UNIT, ..searched })
     }

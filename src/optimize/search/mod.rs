@@ -1,27 +1,42 @@
-//! The search: orders from a master problem, then each period apart, then better orders and a
-//! better bound while the gap is open.
+//! The search: a first plan by decomposition, then better orders and a better bound while the gap
+//! is open, and last a plan that is easier to run.
 
 mod best;
+mod bound;
+mod decompose;
 mod groups;
+mod improve;
 mod master;
+mod pace;
 mod period;
 mod schedule;
+mod shortlist;
+mod steady;
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use self::best::Best;
+use self::decompose::Lessons;
+use self::improve::Race;
 use self::master::{Master, Proposal};
-use self::period::knob;
+use self::pace::Pace;
 use self::schedule::Scheduler;
+use super::anneal::Annealing;
 use super::assemble::Draft;
 use super::problem::Problem;
 use super::{Error, Method, Options, Solved};
 use crate::plan::Violation;
+use crate::units::HOURS_PER_MONTH;
+
+pub(in crate::optimize) fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
+}
 
 pub(super) fn run<'a>(problem: &'a Problem<'a>, options: &'a Options) -> Result<Solved, Error> {
-    let mut search = Search { problem, options, best: Best::new(problem, options) };
+    let mut search =
+        Search { problem, options, pace: Pace::new(problem), best: Best::new(problem, options) };
     match search.run() {
         Ok(()) | Err(Error::TimeLimit) => search.best.into_solved(),
         Err(error) => Err(error),
@@ -31,126 +46,141 @@ pub(super) fn run<'a>(problem: &'a Problem<'a>, options: &'a Options) -> Result<
 struct Search<'a> {
     problem: &'a Problem<'a>,
     options: &'a Options,
+    pace: Pace,
     best: Best<'a>,
 }
 
 impl<'a> Search<'a> {
     fn run(&mut self) -> Result<(), Error> {
         if self.options.method == Method::Whole {
-            return self.whole(i64::MAX);
+            return self.solve_whole(i64::MAX);
         }
-        if !self.decompose()? {
-            return self.whole(0);
+        let Some(lessons) = self.decompose()? else { return self.solve_whole(0) };
+        if !self.best.is_good_enough() {
+            self.raise_bound(&lessons)?;
         }
-        let exact = groups::exact(self.problem).len();
-        if self.options.method == Method::Automatic
+        if self.pace.race_solves > 0
             && !self.best.is_good_enough()
-            && exact * self.problem.choices.len() < 400
+            && self.options.commitments.is_none()
         {
-            self.whole(200_000)?;
+            self.improve_orders(&lessons)?;
+        }
+        if self.options.method == Method::Automatic && !self.best.is_good_enough() {
+            // Someone who asks for a closer gap than the usual one has chosen to wait for it.
+            if self.options.gap < Options::default().gap && self.pace.whole_size < 20_000 {
+                self.solve_whole(i64::MAX)?;
+            } else if self.pace.whole_size < 7000 {
+                self.solve_whole(5000)?;
+            }
+        }
+        if self.pace.can_repeat && self.options.gap.0 < 1.0 {
+            self.simplify()?;
         }
         self.best.report("done");
+        if knob("TRACE", 0.0) > 0.0
+            && let Some((_, draft)) = &self.best.draft
+        {
+            let held: f64 = draft
+                .fleets
+                .iter()
+                .flat_map(|f| &f.replicas)
+                .map(|&(c, n)| self.problem.worth(c) * f64::from(n))
+                .sum();
+            eprintln!(
+                "starts {:.2}% whole {} {:?}",
+                100.0 * steady::starts(self.problem, draft) / held,
+                self.pace.whole_size,
+                draft
+                    .orders
+                    .commitments(self.problem)
+                    .iter()
+                    .map(|c| (c.offer, c.start.0, c.term, c.nodes))
+                    .collect_vec()
+            );
+        }
         Ok(())
     }
 
-    fn whole(&mut self, iterations: i64) -> Result<(), Error> {
+    /// Each period may stop within a part of the gap asked for, and steadiness may cost a part.
+    fn annealing(&self) -> Annealing<'static> {
+        let gap = self.options.gap.0;
+        let hours = HOURS_PER_MONTH.0 * f64::from(self.problem.scenario.horizon.months);
+        let close_enough = if gap < 1.0 {
+            0.4 * gap * self.best.least_new_cost().0 / hours
+        } else {
+            f64::INFINITY
+        };
+        Annealing {
+            moves: self.pace.moves,
+            close_enough,
+            before: None,
+            start_cost: (knob("START", 4.0) * gap).min(0.05),
+        }
+    }
+
+    fn raise_bound(&mut self, lessons: &Lessons) -> Result<(), Error> {
+        let Some(prices) = &lessons.hire_prices else { return Ok(()) };
+        self.best.report("raising the bound");
+        self.best.prove(prices.bound(self.problem, self.pace.bound_solves)?);
+        Ok(())
+    }
+
+    fn improve_orders(&mut self, lessons: &Lessons) -> Result<(), Error> {
+        let Some((_, draft)) = &self.best.draft else { return Ok(()) };
+        self.best.report("improving the commitments");
+        let (problem, shortlists, annealing) =
+            (self.problem, &lessons.shortlists[..], self.annealing());
+        let scheduler =
+            Scheduler { problem, orders: &draft.orders, shortlists, widen: true, annealing };
+        let quick = Annealing { moves: 3000, ..annealing };
+        let orders = Race::new(Scheduler { annealing: quick, ..scheduler })
+            .improve(&lessons.premiums, self.pace.race_solves)?;
+        if orders == draft.orders {
+            return Ok(());
+        }
+        self.best.report("raced");
+        let shortlists = shortlist::by_month(problem, &orders)?;
+        let fleets = Scheduler { orders: &orders, shortlists: &shortlists, ..scheduler }.all()?;
+        if let Some(fleets) = fleets.into_iter().collect() {
+            // The race does not see budgets, so the check may turn its winner down.
+            self.best.offer(Draft { orders, fleets }).ok();
+        }
+        Ok(())
+    }
+
+    fn solve_whole(&mut self, iterations: i64) -> Result<(), Error> {
         self.best.report("solving every period at once");
         let mut master = Master::new(self.problem, &groups::exact(self.problem), 1.0, false)?;
-        let searched = master.search(self.options.gap.0, iterations, false)?;
+        let warm =
+            self.best.draft.as_ref().map_or(Ok(false), |(_, draft)| master.start_from(draft))?;
+        let searched = master.search(self.options.gap.0, iterations, warm)?;
         if searched.bound == f64::INFINITY {
-            return Err(Error::Infeasible);
+            return if self.best.draft.is_some() { Ok(()) } else { Err(Error::Infeasible) };
         }
         self.best.prove(searched.bound);
         if searched.solved {
             let Proposal { orders, fleets } = master.proposal();
             let fleets =
                 fleets.into_iter().sorted_by_key(|each| each.0).map(|(_, fleet)| Arc::new(fleet));
-            self.best.offer(Draft { orders, fleets: fleets.collect() }).map_err(broken)?;
+            self.best
+                .offer(Draft { orders, fleets: fleets.collect() })
+                .map_err(|all| broken(&all))?;
         }
         Ok(())
     }
 
-    /// Returns whether it found a plan.
-    fn decompose(&mut self) -> Result<bool, Error> {
-        let problem = self.problem;
-        let size = problem.months().len() * (problem.choices.len() + problem.rentals[0].len());
-        let mut groups = groups::coarse(
-            problem,
-            (knob("COLS", 40_000.0) as usize / size.max(1)).clamp(knob("GROUPS", 4.0) as usize, 12),
-        );
-        let mut budget_share = 1.0;
-        for _ in 0..30 {
-            self.best.report("choosing commitments");
-            let mut master = Master::new(problem, &groups, budget_share, false)?;
-            self.best.report("built");
-            match master.relax()? {
-                Some(bound) if budget_share == 1.0 => self.best.prove(bound),
-                None if budget_share == 1.0 => return Err(Error::Infeasible),
-                None => return Ok(false),
-                Some(_) => {}
-            }
-            self.best.report("relaxed");
-            if !master.round()? {
-                let searched = master.search(self.options.gap.0, 0, false)?;
-                match searched.solved {
-                    true => {}
-                    false if budget_share == 1.0 && searched.bound == f64::INFINITY => {
-                        return Err(Error::Infeasible);
-                    }
-                    false => return Ok(false),
-                }
-            }
-            if std::env::var("TRACE").is_ok() {
-                let r = master.relax();
-                eprintln!(
-                    "cols {} solves {} rounded {:?}",
-                    master.solver.columns(),
-                    master.solver.solves,
-                    r
-                );
-            }
-            let Proposal { orders, fleets: settled } = master.proposal();
-            self.best.report("fitting replicas to nodes");
-            let shortlists = schedule::shortlists(problem, &orders)?;
-            self.best.report("shortlisted");
-            let scheduler = Scheduler {
-                problem,
-                orders: &orders,
-                shortlists: &shortlists,
-                attempts: knob("ATT", 1.0) as usize,
-            };
-            let mut fleets = scheduler.solve(&(0..problem.periods.len()).collect_vec())?;
-            self.best.report("solved");
-            for (period, fleet) in settled {
-                if fleets[period].as_ref().is_none_or(|found| fleet.rent() < found.rent()) {
-                    fleets[period] = Some(Arc::new(fleet));
-                }
-            }
-            let failed = fleets.iter().positions(Option::is_none).collect_vec();
-            if failed.is_empty() {
-                match self
-                    .best
-                    .offer(Draft { orders, fleets: fleets.into_iter().flatten().collect() })
-                {
-                    Ok(()) => return Ok(true),
-                    Err(_) if problem.scenario.constraints.monthly_budget.is_some() => {
-                        budget_share -= (1.0 - budget_share).max(0.005)
-                    }
-                    Err(violations) => return Err(broken(violations)),
-                }
-            }
-            for month in failed.chunk_by(|&a, &b| problem.month_of(a) == problem.month_of(b)) {
-                let busiest =
-                    month.iter().sorted_by(|&&a, &&b| problem.work(b).total_cmp(&problem.work(a)));
-                busiest
-                    .take(2)
-                    .for_each(|&period| groups::make_whole(problem, &mut groups, period));
-            }
-        }
-        Ok(false)
+    fn simplify(&mut self) -> Result<(), Error> {
+        let Some((draft, ceiling)) = self.best.room_to_simplify() else { return Ok(()) };
+        self.best.report("making the plan easier to run");
+        let annealing =
+            Annealing { moves: self.pace.moves / 3, close_enough: 0.0, ..self.annealing() };
+        let simpler =
+            steady::simplify(self.problem, draft, ceiling, annealing, self.pace.simplify_solves)?;
+        self.best.prefer(simpler);
+        Ok(())
     }
 }
 
-fn broken(violations: Vec<Violation>) -> Error {
+fn broken(violations: &[Violation]) -> Error {
     Error::Solver(format!("its plan breaks a rule: {}", violations.iter().take(3).join("; ")))
 }

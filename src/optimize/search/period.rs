@@ -1,26 +1,22 @@
 //! One period in whole nodes and replicas, with the orders settled.
 
-use good_lp::Expression;
-
 use crate::optimize::Error;
-use crate::optimize::model::{Fleet, Given, PeriodModel};
-use crate::optimize::problem::{ChoiceId, Need, Problem};
-use crate::optimize::program::{Program, Var, weighted};
-use crate::optimize::rounding::{Room, dive, round_up, settle};
-use crate::optimize::solver::{Effort, Solver};
+use crate::optimize::anneal::{Annealing, Watched, anneal};
+use crate::optimize::model::{Fleet, Given, PeriodModel, Shortlist};
+use crate::optimize::problem::{Need, Problem};
+use crate::optimize::program::{Program, weighted};
+use crate::optimize::rounding::{dive, round_up, settle};
+use crate::optimize::solver::Solver;
 
 /// A replica on a node that is paid for anyway counts for this share of its GPUs' price, so that
 /// none runs without a reason.
 const IDLE_WEIGHT: f64 = 1e-3;
 
-pub(super) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 /// A period's relaxation, and the ways to make it whole.
 pub(super) struct PeriodSolver<'a> {
     pub model: PeriodModel<'a>,
     pub solver: Solver<'a>,
+    watched: Watched,
 }
 
 impl<'a> PeriodSolver<'a> {
@@ -28,126 +24,76 @@ impl<'a> PeriodSolver<'a> {
         problem: &'a Problem<'a>,
         need: Need,
         given: Given<'a>,
-        only: Option<&[ChoiceId]>,
+        only: Option<&Shortlist>,
     ) -> Result<Self, Error> {
         let mut program = Program::default();
         let model = PeriodModel::new(&mut program, problem, need, given, only);
-        let idle: Expression =
+        let idle =
             weighted(model.replicas.iter().map(|&(choice, var)| (problem.worth(choice), var)));
+        let watched = Watched::new(&program, &model.watched);
         let solver = Solver::new(program, model.rent() + idle * IDLE_WEIGHT, &problem.clock)?;
-        Ok(Self { model, solver })
+        Ok(Self { model, solver, watched })
     }
 
-    /// The best of several roundings. `None` is no proof that there is no fleet.
-    pub fn round(&mut self, attempts: usize) -> Result<Option<Fleet<'a>>, Error> {
+    /// A good fleet, quickly. `None` is no proof that there is none.
+    pub fn round(&mut self, plan: Annealing) -> Result<Option<Fleet<'a>>, Error> {
+        if self.solver.relax()?.is_none() {
+            return Ok(None);
+        }
         let start = self.solver.mark();
-        let mut best: Option<Fleet> = None;
-        let workloads = self.model.workloads.len();
-        let mut lates =
-            vec![(workloads as f64 * knob("LATE", 0.33)).ceil() as usize, workloads, 1, 2, 0];
-        lates.iter_mut().for_each(|late| *late = (*late).min(workloads));
-        for late in itertools::Itertools::unique(lates.into_iter()).take(attempts) {
-            self.solver.undo(start);
-            if self.solver.relax()?.is_none() {
-                break;
-            }
-            let least = self.rent();
-            if best.as_ref().is_some_and(|best| best.rent() <= least * (1.0 + 1e-9)) {
-                break;
-            }
-            if let Some(fleet) = self.attempt(late)?
-                && best.as_ref().is_none_or(|best| fleet.rent() < best.rent())
-            {
-                best = Some(fleet);
-            }
-        }
+        let annealed = self.annealed(plan)?;
         self.solver.undo(start);
-        Ok(best)
-    }
-
-    /// Asks HiGHS for a fleet. `None` proves that there is none.
-    pub fn search(&mut self) -> Result<Option<Fleet<'a>>, Error> {
-        let effort =
-            Effort { relative_gap: 1e-3, absolute_gap: 1e-6, iterations: 2000, bound_only: false };
-        let searched = self.solver.search(&self.model.whole(), effort, false)?;
-        match (searched.solved, searched.bound.is_finite()) {
-            (true, _) => Ok(Some(Fleet::read(&self.model, &self.solver))),
-            (false, _) if searched.bound == f64::INFINITY => Ok(None),
-            _ => Err(Error::TimeLimit),
-        }
-    }
-
-    fn rent(&self) -> f64 {
-        self.model
-            .rentals
-            .iter()
-            .map(|&(rental, nodes)| rental.price * self.solver.value(nodes))
-            .sum()
-    }
-
-    /// Settles the small workloads, then the nodes, then the `late` largest workloads, which can
-    /// best fill whatever room is left.
-    fn attempt(&mut self, late: usize) -> Result<Option<Fleet<'a>>, Error> {
-        let Self { model, solver } = self;
-        let start = solver.mark();
-        let size = |workload| -> f64 {
-            let replicas = model.replicas_of(workload).iter();
-            replicas.map(|&(choice, var)| model.problem.worth(choice) * solver.value(var)).sum()
-        };
-        let mut workloads: Vec<_> = (0..model.workloads.len()).map(|id| (&*model, id)).collect();
-        workloads.sort_by(|a, b| size(a.1).total_cmp(&size(b.1)));
-        let (early, late) = workloads.split_at(workloads.len() - late);
-        if !dive(solver, &model.switches, usize::MAX)? || !settle(solver, early, Room::default())? {
-            return Ok(None);
-        }
-        if !round_nodes(model, solver)?
-            || !settle(solver, late, Room::on_held_nodes(model, solver))?
+        if let Some(counts) = annealed
+            && let Some(fleet) = self.with_replicas(&counts)?
         {
-            return Ok(None);
+            return Ok(Some(fleet));
         }
-        let replicas: Vec<Var> = model
-            .replicas
-            .iter()
-            .map(|&(_, var)| var)
-            .chain(model.switches.iter().copied())
-            .collect();
-        if !round_up(solver, &replicas)? {
-            return Ok(None);
-        }
-        // The replicas now say how many nodes are needed, which may be fewer than were set aside.
-        let counts: Vec<_> = replicas.iter().map(|&var| solver.value(var).round()).collect();
-        solver.undo(start);
-        for (&var, count) in replicas.iter().zip(counts) {
-            solver.bound(var, count, count);
-        }
-        if solver.relax()?.is_none() {
-            return Ok(None);
-        }
-        for vars in model.hardware() {
-            if !round_up(solver, &vars)? {
-                return Ok(None);
-            }
-        }
-        Ok(dive(solver, &model.whole(), usize::MAX)?.then(|| Fleet::read(model, solver)))
+        let dived = self.dived()?;
+        self.solver.undo(start);
+        dived.map_or(Ok(None), |counts| self.with_replicas(&counts))
     }
-}
 
-/// Makes the nodes whole in each pool that rents a part of one.
-fn round_nodes(model: &PeriodModel, solver: &mut Solver) -> Result<bool, Error> {
-    loop {
-        let split = model.pools.iter().filter(|&(&pool, &nodes)| {
-            let pool = &model.problem.pools[pool];
-            !solver.is_whole(nodes)
-                && model.rentals.iter().any(|&(rental, var)| {
-                    !solver.is_whole(var)
-                        && rental.spot == pool.spot
-                        && pool.offers.contains(&rental.offer)
-                })
-        });
-        let largest = split.max_by_key(|&(&pool, _)| model.problem.pools[pool].gpus_per_node);
-        let Some((_, &nodes)) = largest else { return Ok(true) };
-        if !dive(solver, &[nodes], usize::MAX)? {
-            return Ok(false);
+    fn annealed(&mut self, plan: Annealing) -> Result<Option<Vec<u32>>, Error> {
+        let Self { model, solver, watched } = self;
+        // Annealing cannot see whether a routing survives a loss, so those workloads are rounded first.
+        let is_rerouted = |id| !model.problem.is_plain(id) && !model.reroutes.is_empty();
+        let is_free =
+            |&id: &usize| model.problem.scenario.workloads[id].autoscale && !is_rerouted(id);
+        let (free, fixed): (Vec<_>, Vec<_>) = (0..model.workloads.len()).partition(is_free);
+        let ready = !free.is_empty()
+            && dive(solver, &model.switches, 8)?
+            && settle(solver, &model.replica_vars(fixed))?;
+        Ok(ready.then(|| anneal(model, solver, watched, &free, plan)).flatten())
+    }
+
+    fn dived(&mut self) -> Result<Option<Vec<u32>>, Error> {
+        let Self { model, solver, .. } = self;
+        let whole = solver.relax()?.is_some()
+            && dive(solver, &model.switches, 8)?
+            && settle(solver, &model.replica_vars(0..model.workloads.len()))?
+            && dive(solver, &model.whole(), 8)?;
+        Ok(whole.then(|| model.replicas.iter().map(|&(_, var)| solver.count(var)).collect()))
+    }
+
+    /// The fleet that runs another's replicas here, if the rules allow it.
+    pub fn borrow(&mut self, other: &Fleet) -> Result<Option<Fleet<'a>>, Error> {
+        let counts: Vec<_> =
+            self.model.replicas.iter().map(|&(choice, _)| other.replicas_of(choice)).collect();
+        self.with_replicas(&counts)
+    }
+
+    fn with_replicas(&mut self, counts: &[u32]) -> Result<Option<Fleet<'a>>, Error> {
+        let Self { model, solver, .. } = self;
+        let start = solver.mark();
+        for (&(_, var), &count) in model.replicas.iter().zip(counts) {
+            solver.bound(var, f64::from(count), f64::from(count));
         }
+        let mut whole = solver.relax()?.is_some();
+        for vars in model.hardware() {
+            whole = whole && round_up(solver, &vars)?;
+        }
+        let fleet = (whole && dive(solver, &model.whole(), 8)?).then(|| Fleet::read(model, solver));
+        solver.undo(start);
+        Ok(fleet)
     }
 }

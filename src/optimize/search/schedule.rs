@@ -1,51 +1,80 @@
-//! Every period's fleet under one set of orders. Periods that are alike are solved once.
+//! Every period's fleet under one set of orders. What is alike is solved once.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Instant;
 
 use good_lp::IntoAffineExpression;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::groups;
-use super::period::{PeriodSolver, knob};
+use super::period::PeriodSolver;
 use crate::optimize::Error;
-use crate::optimize::model::{Fleet, Orders};
-use crate::optimize::problem::{ChoiceId, Need, PeriodId, Problem};
+use crate::optimize::anneal::Annealing;
+use crate::optimize::model::{Fleet, Orders, Shortlist};
+use crate::optimize::problem::{Need, PeriodId, Problem};
+
+/// A period's fleet; `None` where rounding found none.
+pub(super) type Found<'a> = Option<Arc<Fleet<'a>>>;
+
+/// The moves for each workload when time is running out.
+const HURRIED_MOVES: usize = 200;
 
 /// Solves periods under one set of orders.
-pub(super) struct Scheduler<'a, 'o> {
+#[derive(Clone, Copy)]
+pub(super) struct Scheduler<'a, 's> {
     pub problem: &'a Problem<'a>,
-    pub orders: &'o Orders<'a>,
-    /// The choices tried first in each month.
-    pub shortlists: &'o [Vec<ChoiceId>],
-    pub attempts: usize,
+    pub orders: &'s Orders<'a>,
+    /// For each month.
+    pub shortlists: &'s [Shortlist],
+    /// Whether a period that its shortlist cannot serve may use anything.
+    pub widen: bool,
+    pub annealing: Annealing<'static>,
 }
 
 impl<'a> Scheduler<'a, '_> {
-    /// A fleet for each of these periods; `None` where rounding finds none.
-    pub fn solve(&self, periods: &[PeriodId]) -> Result<Vec<Option<Arc<Fleet<'a>>>>, Error> {
-        let mut distinct = IndexMap::new();
-        let places: Vec<_> = (periods.iter())
-            .map(|&period| {
-                let entry = distinct.entry(key(self.problem, self.orders, period));
-                let place = entry.index();
-                entry.or_insert(period);
-                place
-            })
-            .collect();
-        let distinct: Vec<_> = distinct.into_values().collect();
-        let fleets: Vec<_> =
-            distinct.par_iter().map(|&period| self.one(period)).collect::<Result<_, _>>()?;
-        Ok(places.into_iter().map(|place| fleets[place].clone()).collect())
+    /// Every period. Each month is solved hour by hour, so that each fleet can follow the last.
+    pub fn all(&self) -> Result<Vec<Found<'a>>, Error> {
+        let (months, places) = distinct(self.problem.months(), |month| self.keys(month.clone()));
+        let (started, done) = (Instant::now(), AtomicUsize::new(0));
+        let total = months.len() * self.problem.scenario.steps();
+        let solved = months.into_par_iter().with_max_len(1).map(|month| {
+            let mut fleets = IndexMap::<_, Found>::new();
+            let mut in_order: Vec<Found> = Vec::new();
+            for (period, key) in month.clone().zip(self.keys(month)) {
+                let done = done.fetch_add(1, Ordering::Relaxed);
+                let mut annealing = Annealing {
+                    before: in_order.last().and_then(Option::as_deref),
+                    ..self.annealing
+                };
+                if self.problem.clock.is_short(started, done, total) {
+                    annealing.moves = HURRIED_MOVES;
+                }
+                if !fleets.contains_key(&key) {
+                    fleets.insert(key.clone(), self.one(period, annealing)?);
+                }
+                in_order.push(fleets[&key].clone());
+            }
+            Ok(in_order)
+        });
+        let solved = solved.collect::<Result<Vec<_>, Error>>()?;
+        Ok(places.into_iter().flat_map(|place| solved[place].clone()).collect())
     }
 
-    fn one(&self, period: PeriodId) -> Result<Option<Arc<Fleet<'a>>>, Error> {
+    /// These periods, each on its own.
+    pub fn some(&self, periods: &[PeriodId]) -> Result<Vec<Found<'a>>, Error> {
+        let (periods, places) = distinct(periods.to_vec(), |&period| self.keys(period..period + 1));
+        let solved = periods.into_par_iter().map(|period| self.one(period, self.annealing));
+        let solved = solved.collect::<Result<Vec<_>, _>>()?;
+        Ok(places.into_iter().map(|place| solved[place].clone()).collect())
+    }
+
+    pub fn one(&self, period: PeriodId, annealing: Annealing) -> Result<Found<'a>, Error> {
         let shortlist = &self.shortlists[self.problem.month_of(period)];
-        let mut fleet = self.solver(period, Some(shortlist))?.round(self.attempts)?;
-        if fleet.is_none() {
-            fleet = self.solver(period, None)?.round(usize::MAX)?;
+        let mut fleet = self.solver(period, Some(shortlist))?.round(annealing)?;
+        if fleet.is_none() && self.widen && shortlist.choices.len() < self.problem.choices.len() {
+            fleet = self.solver(period, None)?.round(annealing)?;
         }
         Ok(fleet.map(Arc::new))
     }
@@ -53,7 +82,7 @@ impl<'a> Scheduler<'a, '_> {
     pub fn solver(
         &self,
         period: PeriodId,
-        only: Option<&[ChoiceId]>,
+        only: Option<&Shortlist>,
     ) -> Result<PeriodSolver<'a>, Error> {
         let Self { problem, orders, .. } = *self;
         PeriodSolver::new(
@@ -63,79 +92,51 @@ impl<'a> Scheduler<'a, '_> {
             only,
         )
     }
-}
 
-/// The same for two periods only if they have the same program.
-pub(super) fn key(problem: &Problem, orders: &Orders, period: PeriodId) -> Vec<u64> {
-    let given = orders.given(problem, period);
-    let held =
-        given.reserved.iter().chain(&given.reserved_spend).map(|nodes| nodes.constant().to_bits());
-    let month = problem.month_of(period);
-    let jobs = orders.jobs[period]
-        .iter()
-        .flat_map(|run| [run.offer as u64, run.spot.into(), run.nodes.into()]);
-    let steady = orders.steady[month]
-        .iter()
-        .flat_map(|&(choice, replicas)| [choice as u64, replicas.into()]);
-    let head = [problem.like_month(month), orders.jobs[period].len()].map(|each| each as u64);
-    head.into_iter()
-        .chain(problem.demand_key(period))
-        .chain(held)
-        .chain(jobs)
-        .chain(steady)
-        .collect()
-}
-
-/// For each month, the choices that its relaxations use or nearly use.
-pub(super) fn shortlists<'a>(
-    problem: &'a Problem<'a>,
-    orders: &Orders<'a>,
-) -> Result<Vec<Vec<ChoiceId>>, Error> {
-    let each = knob("SHORT", 8.0) as usize;
-    if problem.choices.len() <= 3 * each * problem.scenario.workloads.len().min(4) {
-        return Ok(vec![(0..problem.choices.len()).collect(); problem.months().len()]);
+    /// For periods of one month, keys that are the same only where the programs are.
+    pub fn keys(&self, periods: std::ops::Range<PeriodId>) -> Vec<Vec<u64>> {
+        let Self { problem, orders, .. } = *self;
+        let month = problem.month_of(periods.start);
+        let given = orders.given(problem, periods.start);
+        let held = given
+            .reserved
+            .iter()
+            .chain(&given.reserved_spend)
+            .map(|nodes| nodes.constant().to_bits());
+        let held = held
+            .enumerate()
+            .filter(|&(_, bits)| bits != 0)
+            .flat_map(|(place, bits)| [place as u64, bits]);
+        let steady = orders.steady[month]
+            .iter()
+            .flat_map(|&(choice, replicas)| [choice as u64, replicas.into()]);
+        let shared = held
+            .chain([u64::MAX])
+            .chain(steady)
+            .chain([u64::MAX, problem.like_month(month) as u64])
+            .collect_vec();
+        let keys = periods.map(|period| {
+            let jobs = orders.jobs[period]
+                .iter()
+                .flat_map(|run| [run.offer as u64, run.spot.into(), run.nodes.into()]);
+            shared.iter().copied().chain(problem.demand_key(period)).chain(jobs).collect()
+        });
+        keys.collect()
     }
-    let groups = groups::coarse(problem, 4);
-    let lists = groups.par_iter().map(|group| {
-        let need = Need::of(problem, &group.periods);
-        let month = need.month;
-        let PeriodSolver { model, mut solver } =
-            PeriodSolver::new(problem, need, orders.given(problem, group.periods[0]), None)?;
-        let mut list = Vec::new();
-        if solver.relax()?.is_some() {
-            for lanes in (0..model.workloads.len()).map(|id| model.lanes_of(id)) {
-                let mut premiums = Vec::new();
-                for lane in lanes {
-                    let need = model.need.workloads[lane.lane.workload];
-                    let on_load = lane
-                        .loads
-                        .iter()
-                        .zip(problem.seconds_a_request(lane.lane.choices.start))
-                        .filter_map(|(&load, seconds)| {
-                            Some(solver.reduced_cost(load?) / (need.required * seconds?))
-                        })
-                        .reduce(f64::min)
-                        .unwrap_or(0.0);
-                    for &(choice, var) in model.replicas_on(lane) {
-                        let premium =
-                            solver.reduced_cost(var) + on_load * problem.choices[choice].speed;
-                        premiums.push((
-                            if solver.value(var) > 0.0 { f64::NEG_INFINITY } else { premium },
-                            choice,
-                        ));
-                    }
-                }
-                premiums.sort_by(|a, b| a.0.total_cmp(&b.0));
-                let used = premiums.iter().filter(|each| each.0 == f64::NEG_INFINITY).count();
-                list.extend(premiums.iter().take(each.max(used + each / 2)).map(|each| each.1));
-            }
-        }
-        Ok((month, list))
+}
+
+/// The first of each kind of item, and the place of every item's kind among those.
+pub(super) fn distinct<T, K: std::hash::Hash + Eq>(
+    items: Vec<T>,
+    key: impl Fn(&T) -> K,
+) -> (Vec<T>, Vec<usize>) {
+    let mut firsts = IndexMap::new();
+    let places = items.into_iter().map(|item| {
+        let entry = firsts.entry(key(&item));
+        let place = entry.index();
+        entry.or_insert(item);
+        place
     });
-    let mut by_month = vec![BTreeSet::new(); problem.months().len()];
-    for (month, list) in lists.collect::<Result<Vec<_>, Error>>()? {
-        by_month[month]
-            .extend(list.into_iter().chain(orders.steady[month].iter().map(|each| each.0)));
-    }
-    Ok(by_month.into_iter().map(|list| list.into_iter().collect_vec()).collect())
+    let places = places.collect();
+    (firsts.into_values().collect(), places)
 }

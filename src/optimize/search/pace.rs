@@ -1,0 +1,50 @@
+//! How much work each stage may do. It follows from the problem's size and never from the clock,
+//! so that the same input gives the same plan.
+
+use itertools::Itertools;
+
+use super::groups;
+use crate::optimize::problem::Problem;
+
+pub(super) struct Pace {
+    /// The groups of periods in each month of the master problem.
+    pub groups: usize,
+    /// The annealing moves for each workload in each period.
+    pub moves: usize,
+    /// The relaxations that raising the bound may solve, in all; 0 where it would not pay.
+    pub bound_solves: usize,
+    /// The periods that the race for better orders may solve; 0 where it would not pay.
+    pub race_solves: usize,
+    /// The periods that simplifying may solve.
+    pub simplify_solves: usize,
+    /// Whether every period can be solved a few times more.
+    pub can_repeat: bool,
+    /// The variables of the whole MILP, roughly.
+    pub whole_size: usize,
+}
+
+impl Pace {
+    pub fn new(problem: &Problem) -> Self {
+        let rentals = problem.rentals.iter().map(Vec::len).max().unwrap_or(0);
+        let loads = problem
+            .lanes
+            .iter()
+            .map(|lane| problem.scenario.workloads[lane.workload].classes.len());
+        let variables = problem.choices.len() + loads.sum::<usize>() + rentals + 1;
+        let workloads = problem.scenario.workloads.len().max(1);
+        let distinct =
+            (0..problem.periods.len()).map(|period| problem.demand_key(period)).unique().count();
+        let bound_solves = 1_500_000 / (variables + 40);
+        Self {
+            groups: (12_000 / (problem.months().len() * variables)).clamp(4, 24),
+            // Ten times the periods get three times the work.
+            moves: ((900_000.0 / ((distinct * workloads) as f64).sqrt()) as usize)
+                .clamp(500, 15_000),
+            bound_solves: if bound_solves >= 12 * distinct { bound_solves } else { 0 },
+            race_solves: if workloads <= 8 { 6000 / workloads.max(3) } else { 0 },
+            simplify_solves: 1000 / workloads.max(3),
+            can_repeat: distinct * workloads <= 1500,
+            whole_size: groups::exact(problem).len() * variables,
+        }
+    }
+}
