@@ -89,11 +89,15 @@ pub(super) fn frontier(comparison: &Comparison) -> Section {
             _ => None,
         })
     };
+    let late =
+        comparison.frontier.iter().filter(|each| matches!(each.result, Err(Error::TimeLimit)));
+    let late = late.map(|each| &each.strategy).join(", ");
+    let late = (!late.is_empty()).then(|| format!("No plan found in time: {late}."));
     if points().all(|(_, decision)| decision.spot_risk.is_none()) {
         let unused = points().next_back().map(|(share, _)| {
-            format!("Spot saves nothing here: with max_spot_share at {share}, the plan takes none.")
+            format!("Even with max_spot_share at {share}, the best plan found takes no spot.")
         });
-        return section.sentences(unused);
+        return section.sentences(late.or(unused));
     }
     let rows = points().map(|(share, decision)| {
         let risk = decision.spot_risk;
@@ -132,6 +136,7 @@ pub(super) fn frontier(comparison: &Comparison) -> Section {
              Minutes short are those in a month when some workload's replicas cannot carry its demand.",
         )
         .table(Table::new("compare-frontier", columns).rows(rows))
+        .sentences(late)
         .chart(Chart::new(
             "compare-frontier",
             "Cost against spot risk, by the share of traffic allowed on spot",

@@ -162,4 +162,5 @@ fn strategies_that_time_leaves_unsolved_are_not_called_infeasible() {
         text.contains("No plan found in time: on-demand") && !text.contains("Cannot meet"),
         "{text}"
     );
+    assert!(text.contains("No plan found in time: spot up to 0%"), "{text}");
 }
