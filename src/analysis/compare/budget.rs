@@ -61,3 +61,9 @@ impl<'a> Budget<'a> {
         result
     }
 }
+
+/// Whether a plan is so large that solving its scenario again takes seconds.
+pub(crate) fn is_slow_to_solve(plan: &Plan) -> bool {
+    const MOST_PLACEMENTS: usize = 2000;
+    plan.periods.iter().map(|period| period.placements.len()).sum::<usize>() > MOST_PLACEMENTS
+}

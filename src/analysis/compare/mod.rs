@@ -3,7 +3,7 @@
 mod budget;
 mod strategy;
 
-pub(crate) use budget::Budget;
+pub(crate) use budget::{Budget, is_slow_to_solve};
 use itertools::Itertools;
 use rayon::prelude::*;
 pub use strategy::Strategy;
@@ -77,28 +77,17 @@ pub fn compare_with(
 ) -> Result<Comparison, Error> {
     let budget = Budget::start(options);
     let first = price(scenario, menu, optimum.clone());
-    let attempt = |strategy: Strategy| {
-        let result = strategy.solve(scenario, menu, &optimum, &budget).map(|solved| {
-            if solved.plan == optimum.plan {
-                first.under(solved)
-            } else {
-                price(scenario, menu, solved)
-            }
-        });
-        Outcome { strategy, result }
-    };
     let rivals = Strategy::rivals(scenario).into_iter().chain(frontier(scenario, menu));
-    // A bridge starts them in order, so the main strategies are done first when time is short.
-    let mut attempts: Vec<_> =
-        rivals.enumerate().par_bridge().map(|(place, each)| (place, attempt(each))).collect();
-    attempts.sort_by_key(|&(place, _)| place);
-    let mut outcomes = vec![Outcome { strategy: Strategy::Optimal, result: Ok(first) }];
-    for (_, outcome) in attempts {
-        if let Err(error @ Error::Solver(_)) = outcome.result {
-            return Err(error);
-        }
-        outcomes.push(outcome);
+    let mut outcomes =
+        rivals.map(|strategy| Outcome { strategy, result: Err(Error::TimeLimit) }).collect_vec();
+    if is_slow_to_solve(&optimum.plan) {
+        // Each gets a rough plan before any is refined, so that a slow one cannot use all the time.
+        let any_plan = Options { gap: Share(1.0), time_limit: budget.left(), ..options.clone() };
+        let rough = Budget::start(&any_plan);
+        attempt_each(scenario, menu, &first, &mut outcomes, &rough, options.gap)?;
     }
+    attempt_each(scenario, menu, &first, &mut outcomes, &budget, options.gap)?;
+    outcomes.insert(0, Outcome { strategy: Strategy::Optimal, result: Ok(first) });
 
     let improved: Vec<_> =
         outcomes.par_iter().map(|each| improve(scenario, menu, each, &outcomes, &budget)).collect();
@@ -114,6 +103,47 @@ pub fn compare_with(
     let (frontier, strategies) =
         outcomes.into_iter().partition(|each| matches!(each.strategy, Strategy::SpotShare(_)));
     Ok(Comparison { strategies, frontier, cut_short: optimum.cut_short || budget.cut_short() })
+}
+
+/// Solves the strategies that are not yet settled, and keeps each one's better plan and bound.
+fn attempt_each(
+    scenario: &Scenario,
+    menu: &Menu,
+    optimum: &Priced,
+    outcomes: &mut [Outcome],
+    budget: &Budget,
+    wanted: Share,
+) -> Result<(), Error> {
+    let main = &optimum.decision.solved;
+    let open = outcomes.iter_mut().filter(|outcome| match &outcome.result {
+        Ok(priced) => !priced.decision.solved.optimal,
+        Err(error) => *error == Error::TimeLimit,
+    });
+    // A bridge starts them in order, so the main strategies are done first when time is short.
+    open.par_bridge().try_for_each(|Outcome { strategy, result }| {
+        let found = match strategy.solve(scenario, menu, main, budget) {
+            Ok(found) => found,
+            Err(error @ Error::Solver(_)) => return Err(error),
+            Err(error) => {
+                if result.is_err() {
+                    *result = Err(error);
+                }
+                return Ok(());
+            }
+        };
+        let earlier = result.as_ref().map_or(&found, |priced| &priced.decision.solved);
+        let bound = found.lower_bound.max(earlier.lower_bound);
+        let plan = if earlier.total < found.total { earlier.plan.clone() } else { found.plan };
+        let solved =
+            Solved { cut_short: found.cut_short, ..Solved::new(scenario, plan, bound, wanted) };
+        let is_same = |known: &&Priced| known.decision.solved.plan == solved.plan;
+        let known = Some(optimum).filter(is_same).or(result.as_ref().ok().filter(is_same));
+        *result = Ok(match known {
+            Some(known) => known.under(solved),
+            None => price(scenario, menu, solved),
+        });
+        Ok(())
+    })
 }
 
 fn frontier(scenario: &Scenario, menu: &Menu) -> Vec<Strategy> {
