@@ -1,6 +1,6 @@
 //! `fleetmix sweep`.
 
-use super::{Failure, Output, Question};
+use super::{Failure, Output, Question, note};
 use crate::analysis::sweep::{Grid, Vary, sensitivity};
 use crate::analysis::trials::Outcome;
 use crate::report;
@@ -38,7 +38,7 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
     if let Some(first) = grid.points.first()
         && sweep.points.iter().all(|point| point.outcome == Outcome::Infeasible)
     {
-        super::note("no point of the sweep has a plan; for the first:");
+        note("no point of the sweep has a plan; for the first:");
         let menu = Menu::new(&first.scenario);
         return Err(session.conflict(&first.scenario, &menu, &first.overrides));
     }

@@ -5,6 +5,7 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::{Conflict, Diagnosis, Fix};
+use crate::analysis::rules::set_argument;
 
 impl fmt::Display for Diagnosis {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -53,6 +54,6 @@ impl Fix {
     /// The changes as arguments for a shell.
     pub fn arguments(&self) -> String {
         let settings = self.changes.iter().map(|change| &change.setting).unique();
-        settings.map(|setting| crate::analysis::rules::set_argument(setting)).join(" ")
+        settings.map(|setting| set_argument(setting)).join(" ")
     }
 }

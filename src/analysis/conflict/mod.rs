@@ -8,6 +8,8 @@ mod message;
 mod prover;
 mod slice;
 
+use std::collections::VecDeque;
+
 pub use fix::Fix;
 use itertools::Itertools;
 use prover::Prover;
@@ -108,7 +110,7 @@ fn conflict(prover: &mut Prover, rules: &[Rule]) -> Conflict {
 /// first, and then by halves. It also says whether each one left is proven to be needed.
 fn shrink(rules: &[Rule], mut holds: impl FnMut(&[Rule]) -> Option<bool>) -> (Vec<Rule>, bool) {
     let mut kept = rules.to_vec();
-    let mut groups: std::collections::VecDeque<_> = Rule::families(rules).rev().collect();
+    let mut groups: VecDeque<_> = Rule::families(rules).rev().collect();
     let mut settled = true;
     for _ in 0..SHRINKING_SOLVES {
         let Some(group) = groups.pop_front() else { break };

@@ -88,9 +88,7 @@ pub(super) fn choices(scenario: &Scenario, menu: &Menu, plan: &Plan) -> Vec<Choi
             other.reason =
                 other.usd_per_million.zip(chosen).map(|(own, chosen)| match own / chosen {
                     ratio if ratio > 1.0 => format!("costs {} more", Share(ratio - 1.0)),
-                    _ => {
-                        "no dearer when full, but loses on whole nodes, idle hours or a rule".into()
-                    }
+                    _ => "no dearer when full; loses on whole nodes, supply or a rule".into(),
                 });
         }
         let rejected = menu.rejected.iter().filter(|each| !each.candidate.offers.is_empty());

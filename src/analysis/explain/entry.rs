@@ -166,8 +166,21 @@ impl<'a> Hurdle<'a> {
                 None => parts = if parts > 8 * LOWEST { parts * 2 / 5 } else { LOWEST },
             }
         }
-        let price = best.and_then(|(parts, plan)| self.price(chip, parts, &plan));
-        Ok(price.map_or(Entry::Unknown, Entry::Enters))
+        let Some((parts, plan)) = best else { return Ok(Entry::Unknown) };
+        let (parts, plan) = self.confirmed(chip, parts, budget).unwrap_or((parts, plan));
+        Ok(self.price(chip, parts, &plan).map_or(Entry::Unknown, Entry::Enters))
+    }
+
+    /// The price, or a slightly lower one, at which a search that is given no help buys the chip,
+    /// with that plan. Within a wide gap it may not find the plan that set the price.
+    fn confirmed(&self, chip: &str, parts: u32, budget: &Budget) -> Option<(u32, Plan)> {
+        let Base { scenario, menu, solved, .. } = self.base;
+        let percents = if solved.lower_bound < self.total { &[0, 1, 3, 6][..] } else { &[] };
+        percents.iter().map(|percent| parts - parts * percent / 100).find_map(|parts| {
+            let found =
+                budget.solve(&at_price(scenario, chip, parts), menu, Vec::new(), None).ok()?;
+            self.break_even(chip, &found.plan, parts).map(|_| (parts, found.plan))
+        })
     }
 
     /// A little under the price at which it would match the plan's chips for a request.

@@ -65,8 +65,8 @@ pub(super) fn rules(base: &Base) -> Vec<Proposal> {
     let targets = scenario.workloads.iter().enumerate().filter_map(|(id, workload)| {
         let mut rules = vec![Rule::Ttft(id), Rule::Tpot(id)];
         rules.retain(|rule| latencies.contains(rule));
-        let times = rules.iter().map(|rule| rule.stated(scenario).value).join(", ");
-        let name = format!("latency of {}: {times}", workload.name);
+        let times = rules.iter().map(|rule| rule.stated(scenario).value).join(" and ");
+        let name = format!("latency of {} ({times})", workload.name);
         (!rules.is_empty()).then(|| Proposal::lift(name, rules))
     });
     let targets = targets.collect_vec();
@@ -78,7 +78,7 @@ pub(super) fn rules(base: &Base) -> Vec<Proposal> {
         let most_used_first = family.iter().sorted_by(|a, b| in_use(b).total_cmp(&in_use(a)));
         let each = most_used_first.map(|&rule| {
             let stated = rule.stated(scenario);
-            Proposal::lift(format!("{}: {}", stated.name, stated.value), vec![rule])
+            Proposal::lift(format!("{} ({})", stated.name, stated.value), vec![rule])
         });
         let name = family[0].family_name(scenario, family.len());
         match family {

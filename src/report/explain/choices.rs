@@ -8,6 +8,7 @@ use crate::report::labels::counted;
 use crate::report::{Axis, Bar, Cell, Chart, Section, Table, Unit, row};
 use crate::scenario::Scenario;
 use crate::serving::size_job;
+use crate::units::Share;
 
 /// The most workloads or jobs that have a table of their own. The CSV has them all.
 const SHOWN: usize = 8;
@@ -63,8 +64,13 @@ fn more(count: usize, noun: &str) -> Option<String> {
 /// The chosen deployments, the best other one on each chip, and the telling rejections.
 fn workload(section: Section, choice: &Choice) -> Section {
     let of = |standing| choice.deployments.iter().filter(move |it| it.standing == standing);
-    let others = of(Standing::RunnerUp).unique_by(|it| &it.gpu);
-    let shown = of(Standing::Chosen).take(6).chain(others).collect_vec();
+    let main = of(Standing::Chosen).next();
+    let viable = choice.deployments.iter().filter(|it| it.standing != Standing::Rejected);
+    let (leading, others): (Vec<_>, Vec<_>) =
+        viable.partition(|&it| it.share >= Some(Share(0.01)) || Some(it) == main);
+    let cost = |it: &Contender| it.usd_per_million.map_or(f64::INFINITY, |cost| cost.0);
+    let others = others.into_iter().sorted_by(|a, b| cost(a).total_cmp(&cost(b)));
+    let shown = leading.into_iter().take(6).chain(others.unique_by(|it| &it.gpu)).collect_vec();
     let rows = shown.iter().map(|it| {
         let cost = it.usd_per_million.map(Cell::price);
         row![&it.name, it.share, it.capacity, cost, gate(it), it.reason.as_ref()]
@@ -73,7 +79,6 @@ fn workload(section: Section, choice: &Choice) -> Section {
     let columns = ["Deployment", "Serves", "Capacity", &cost, "Gate", "Why not"];
 
     // On a chip that has no deployment the widest try tells most; on the plan's, the next smaller.
-    let main = of(Standing::Chosen).next();
     let telling = of(Standing::Rejected).filter(|it| match main {
         Some(main) if main.gpu == it.gpu => it.gpus < main.gpus && it.gate.is_some(),
         _ => shown.iter().all(|other| other.gpu != it.gpu),
@@ -141,7 +146,7 @@ pub(in crate::report) fn job_sizing(scenario: &Scenario, plan: &Plan) -> Vec<Str
         let details = [
             Some(format!("at least {}", counted(size.min_nodes, "node"))),
             size.utilisation.map(|share| format!("{share} of the bf16 peak")),
-            size.gate.map(|gate| format!("limited by {gate}")),
+            size.gate.map(|gate| format!("the gate is {gate}")),
         ];
         let network = match size.network_assumed {
             true => " The offer states no network, so 100Gb/s a node is assumed; state it if it is faster.",

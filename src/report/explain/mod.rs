@@ -88,7 +88,7 @@ fn summary(explanation: &Explanation) -> Section {
         savings.min_by(|a, b| b.1.0.total_cmp(&a.1.0))
     };
     let rule = largest(&explanation.rules)
-        .map(|(name, usd)| format!("The rule that costs most, {}, is {name}.", amount(usd)));
+        .map(|(name, usd)| format!("The costliest rule is {name}, at {}.", amount(usd)));
     let option = largest(&explanation.options)
         .map(|(name, usd)| format!("Allowing {name} would save {}.", amount(usd)));
     let chip = explanation.unused_chips.first().and_then(|chip| match &chip.entry {
@@ -122,7 +122,7 @@ fn unused_chips(explanation: &Explanation) -> Section {
     });
     let columns = ["Chip", "Bought as", "Price now", "Enters under", "Discount", "Share of fleet"];
     let reasons = [
-        (Entry::CannotRun, "Can run nothing here, at any price"),
+        (Entry::CannotRun, "Can run none of the work on the nodes offered"),
         (Entry::Barred, "Barred by exclude or max_rack_power"),
         (Entry::NoPrice, "No saving even at 98% off"),
         (Entry::Unknown, "Not found in time"),
@@ -172,7 +172,11 @@ fn options(explanation: &Explanation) -> Section {
     let section = Section::new("What more freedom would save");
     let worthwhile = || lifts.iter().filter(|lift| lift.saving.is_some());
     let commands = worthwhile().filter(|lift| lift.settings.len() <= 3).map(|lift| {
-        format!("For {}: {}", lift.name, lift.settings.iter().map(|it| set_argument(it)).join(" "))
+        format!(
+            "To allow {}: {}",
+            lift.name,
+            lift.settings.iter().map(|it| set_argument(it)).join(" ")
+        )
     });
     let caution = worthwhile().next().map(|_| {
         "Smaller formats can change a model's answers, and spot nodes can be taken back: test the \
@@ -244,7 +248,7 @@ fn other_fleets(explanation: &Explanation) -> Section {
     let within = format!("Within {NEAR}");
     let columns = ["The best with", "Total", "Above plan", "By", &within, "Fleet"];
     section
-        .sentence(format!("Each keeps every rule. {near} within {NEAR} of the plan's cost."))
+        .sentence(format!("Each keeps every rule. {near} within {NEAR} of the plan's cost. For fleets of a single chip or vendor, see compare."))
         .table(Table::new("explain-other-fleets", columns).rows(rows))
         .bullets(note)
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::pools::Pool;
 use super::{Report, first};
 use crate::analysis::decision::cost_by_chip;
+use crate::report::explain::job_sizing;
 use crate::report::labels::{counted, month_name};
 use crate::report::{Axis, Bar, Cell, Chart, Section, Table, Unit, row};
 use crate::roofline::Trust;
@@ -257,7 +258,7 @@ impl Report<'_> {
         let columns = ["Job", "Runs", "On", "Most nodes", "GPU-hours", "Cost"];
         Section::new("Jobs")
             .table(Table::new("jobs", columns).rows(rows).limit(15))
-            .bullets(crate::report::explain::job_sizing(scenario, &self.decision.solved.plan))
+            .bullets(job_sizing(scenario, &self.decision.solved.plan))
     }
 }
 

@@ -12,7 +12,7 @@ use super::{Menu, Miss};
 use crate::catalog::Precision;
 use crate::roofline::Gate;
 use crate::scenario::{Job, Offer, OfferId, Scenario, Spot, Work};
-use crate::units::{Bytes, Hours, Share};
+use crate::units::{Bytes, Hours, Share, compact};
 
 /// One way to run a job.
 #[derive(Debug, Clone, PartialEq)]
@@ -175,7 +175,6 @@ pub(crate) fn unrunnable_jobs(scenario: &Scenario, menu: &Menu) -> Vec<String> {
 
 impl fmt::Display for Work {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use crate::units::compact;
         match self {
             Self::Training(work) => {
                 let what = if work.adapters { "LoRA on" } else { "training of" };
