@@ -1,5 +1,6 @@
 //! Many solves of changed scenarios, side by side, within one time limit.
 
+use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -11,8 +12,9 @@ use super::compare::Budget;
 use super::decision::Difference;
 use super::mix::Mix;
 use crate::optimize::{Error, Options, Solved, optimize};
+use crate::plan::{Placement, Plan};
 use crate::scenario::{Offer, Payment, Scenario};
-use crate::serving::Menu;
+use crate::serving::{Deployment, Menu};
 use crate::units::{Share, Usd};
 
 /// What came of solving a scenario.
@@ -156,4 +158,30 @@ pub fn repriced(scenario: &Scenario, chosen: impl Fn(&Offer) -> bool, factor: f6
         }
     }
     changed
+}
+
+/// A plan with each replica moved to the best deployment on the same hardware in another menu, to be
+/// tried there. `None` if some replica has none.
+pub(crate) fn carried_over(plan: &Plan, from: &Menu, to: &Menu) -> Option<Plan> {
+    let mut known = BTreeMap::new();
+    let mut plan = plan.clone();
+    for placement in plan.periods.iter_mut().flat_map(|period| &mut period.placements) {
+        let Placement { workload, deployment, offer, .. } = *placement;
+        let best = known.entry((workload, deployment, offer)).or_insert_with(|| {
+            let old = &from.workloads[workload].deployments[deployment];
+            let listed = to.workloads.get(workload)?.deployments.iter().enumerate();
+            let alike = listed.filter(|(_, new)| {
+                (new.footprint, new.role) == (old.footprint, old.role)
+                    && new.offers.contains(&offer)
+            });
+            let weakest = |new: &Deployment| {
+                let both = old.capacity.iter().zip(&new.capacity);
+                let ratios = both.filter_map(|(old, new)| Some(new.unwrap_or_default() / (*old)?));
+                ratios.fold(f64::INFINITY, f64::min)
+            };
+            alike.max_by(|a, b| weakest(a.1).total_cmp(&weakest(b.1))).map(|(place, _)| place)
+        });
+        placement.deployment = (*best)?;
+    }
+    Some(plan)
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{Prover, shrink};
-use crate::analysis::rules::{Change, Rule, without};
+use crate::analysis::rules::{Change, Ladder, Rule, without};
 use crate::scenario::Scenario;
 
 /// Changes that together are proven to give a plan.
@@ -19,77 +19,126 @@ pub struct Fix {
 const TRIED: usize = 8;
 const OFFERED: usize = 4;
 
+/// Whether a changed scenario will do; `None` if time ran out first.
+type Test<'a> = &'a mut dyn FnMut(&Scenario) -> Option<bool>;
+
 /// Changes that are proven to work.
 pub(super) fn find(prover: &mut Prover, rules: &[Rule], suspects: &[Rule]) -> Vec<Fix> {
     let scenario = prover.scenario;
     if suspects.is_empty() {
         return Vec::new();
     }
+    let mut found = Vec::new();
     // What mends the hardest periods most often mends them all, and is far quicker to find.
     if prover.failing_period().is_some() {
-        let found = search(scenario, rules, suspects, &mut |each| Some(!prover.is_refuted(each)));
-        let proven = found.into_iter().filter(|(_, changed)| prover.works(changed) == Some(true));
-        let fixes = proven.map(|(fix, _)| fix).collect_vec();
-        if !fixes.is_empty() {
-            return fixes;
-        }
+        let guesses = search(scenario, rules, suspects, &mut |it| prover.hardest_periods_work(it));
+        let confirm = |guess: Loosened| guess.confirmed(&mut |changed| prover.works(changed));
+        found.extend(guesses.into_iter().filter_map(confirm));
     }
-    let found = search(scenario, rules, suspects, &mut |changed| prover.works(changed));
-    found.into_iter().map(|(fix, _)| fix).collect()
+    if found.is_empty() {
+        found = search(scenario, rules, suspects, &mut |changed| prover.works(changed));
+    }
+    found.iter().map(Loosened::fix).unique_by(|fix| fix.changes[0].setting.clone()).collect()
 }
 
-/// Whether a changed scenario will do; `None` if time ran out first.
-type Test<'a> = &'a mut dyn FnMut(&Scenario) -> Option<bool>;
-
 /// Changes to single rules among the suspects, or failing that one change to several of them all.
-fn search(
-    scenario: &Scenario,
+fn search<'a>(
+    scenario: &'a Scenario,
     rules: &[Rule],
     suspects: &[Rule],
     test: Test,
-) -> Vec<(Fix, Scenario)> {
+) -> Vec<Loosened<'a>> {
     // One of each key comes before a second of any.
     let ranked = Rule::families(suspects).flat_map(|family| family.iter().copied().enumerate());
     let singles = ranked.sorted().flat_map(|(_, rule)| match rule {
         Rule::MinVendorCount => vec![Rule::MinVendorShare, rule],
         _ => vec![rule],
     });
-    let fixes = singles.take(TRIED).filter_map(|rule| loosen(scenario, &[rule], test));
-    let fixes = fixes.unique_by(|(fix, _)| fix.changes[0].setting.clone());
-    let fixes = fixes.take(OFFERED).collect_vec();
+    let fixes = singles.take(TRIED).filter_map(|rule| Loosened::of(scenario, &[rule]).least(test));
+    let fixes = fixes.take(if suspects.len() > TRIED { 1 } else { OFFERED }).collect_vec();
     if !fixes.is_empty() {
         return fixes;
     }
     let (needed, _) = shrink(rules, |lifted| test(&without(scenario, lifted.iter().copied())));
-    loosen(scenario, &needed, test).into_iter().filter(|_| !needed.is_empty()).collect()
+    Vec::from_iter(Loosened::of(scenario, &needed).least(test).filter(|_| !needed.is_empty()))
 }
 
-/// Lifts the rules, and then takes each back as far as it can go.
-fn loosen(scenario: &Scenario, rules: &[Rule], test: Test) -> Option<(Fix, Scenario)> {
-    let mut changed = without(scenario, rules.iter().copied());
-    test(&changed).filter(|&works| works)?;
-    let (mut least, mut levels) = (true, Vec::new());
-    for (place, &rule) in rules.iter().enumerate() {
-        let ladder = rule.ladder(scenario);
-        let at = |rung| -> Scenario {
-            let mut changed = without(scenario, rules[place + 1..].iter().copied());
-            let settled = rules.iter().zip(levels.iter().copied().chain([ladder.at(rung)]));
-            settled.for_each(|(rule, level)| rule.set(&mut changed, level));
-            changed
+/// Some rules of a scenario, each somewhere on its ladder.
+struct Loosened<'a> {
+    scenario: &'a Scenario,
+    rules: Vec<Climb>,
+}
+
+struct Climb {
+    rule: Rule,
+    ladder: Ladder,
+    /// The highest rung that is proven not to be enough.
+    refuted: u64,
+    rung: u64,
+}
+
+impl<'a> Loosened<'a> {
+    /// The rules, lifted.
+    fn of(scenario: &'a Scenario, rules: &[Rule]) -> Self {
+        let lifted = |&rule: &Rule| {
+            let ladder = rule.ladder(scenario);
+            Climb { rule, ladder, refuted: 0, rung: ladder.top() }
         };
-        // Strides double until one works, and then the gap is halved.
-        let (mut short, mut enough, mut refuted) = (0, ladder.top(), true);
-        while enough - short > 1 {
-            let rung = (short * 2).max(ladder.first_stride()).min(short.midpoint(enough));
-            match test(&at(rung)) {
-                Some(true) => enough = rung,
-                verdict => (short, refuted) = (rung, verdict.is_some()),
-            }
-        }
-        changed = at(enough);
-        levels.push(ladder.at(enough));
-        least &= refuted;
+        Self { scenario, rules: rules.iter().map(lifted).collect() }
     }
-    let changes = rules.iter().map(|rule| rule.change(scenario, &changed));
-    Some((Fix { changes: changes.collect(), least }, changed))
+
+    fn changed(&self) -> Scenario {
+        let mut changed = self.scenario.clone();
+        self.rules.iter().for_each(|it| it.rule.set(&mut changed, it.ladder.at(it.rung)));
+        changed
+    }
+
+    /// Takes each rule back as far as it can go, if they work where they stand.
+    fn least(mut self, test: Test) -> Option<Self> {
+        test(&self.changed()).filter(|&works| works)?;
+        for place in 0..self.rules.len() {
+            let Climb { ladder, refuted: mut short, rung: mut enough, .. } = self.rules[place];
+            let mut stride = if short == 0 { ladder.first_stride() } else { 2 + short / 64 };
+            // Near the edge a large fleet is hard to settle either way, and a little more will do.
+            let mut near_enough = 1;
+            // Strides double until one works, and then the gap is halved.
+            while enough - short > near_enough {
+                let rung = (short + stride).min(short.midpoint(enough));
+                self.rules[place].rung = rung;
+                match test(&self.changed()) {
+                    Some(true) => enough = rung,
+                    Some(false) => (short, self.rules[place].refuted) = (rung, rung),
+                    None => (short, near_enough) = (rung, (4 * near_enough).max(rung / 16)),
+                }
+                stride *= 2;
+            }
+            self.rules[place].rung = enough;
+        }
+        Some(self)
+    }
+
+    /// A guess under a stricter test: as it stands if that works, and otherwise loosened further.
+    fn confirmed(mut self, test: Test) -> Option<Self> {
+        let verdict = test(&self.changed());
+        if verdict == Some(true) {
+            return Some(self);
+        }
+        if let ([only], Some(false)) = (&mut self.rules[..], verdict) {
+            only.refuted = only.rung;
+        }
+        self.rules.iter_mut().for_each(|it| it.rung = it.ladder.top());
+        if self.rules.len() > 1 {
+            // What was too little beside the others' guesses may do beside more of them.
+            self.rules.iter_mut().for_each(|it| it.refuted = 0);
+        }
+        self.rules.iter().all(|it| it.refuted < it.rung).then(|| self.least(test))?
+    }
+
+    fn fix(&self) -> Fix {
+        let changed = self.changed();
+        Fix {
+            changes: self.rules.iter().map(|it| it.rule.change(self.scenario, &changed)).collect(),
+            least: self.rules.iter().all(|it| it.refuted + 1 == it.rung),
+        }
+    }
 }

@@ -74,8 +74,8 @@ pub fn unservable(scenario: &Scenario, menu: &Menu) -> Vec<String> {
 
 fn conflict(prover: &mut Prover, rules: &[Rule]) -> Conflict {
     let (scenario, failing) = (prover.scenario, prover.failing_period());
-    // The other half of the time is for finding a change that works.
-    let reserve = prover.left() / 2;
+    // The rest of the time is for finding a change that works.
+    let reserve = prover.left() / 4 * 3;
     let (kept, smallest) = shrink(rules, |kept| {
         let lifted = rules.iter().copied().filter(|rule| kept.binary_search(rule).is_err());
         let lifted = lifted.flat_map(|rule| match rule {

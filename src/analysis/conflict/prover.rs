@@ -39,7 +39,9 @@ impl<'a> Prover<'a> {
             failing: None,
             witnesses: Vec::new(),
         };
-        let failing = prover.first_failing(scenario);
+        let mut suspects = prover.suspects.clone().into_iter();
+        let failing =
+            suspects.find(|&when| prover.is_feasible(scenario, Some(when)) == Some(false));
         prover.suspects.sort_by_key(|&when| Some(when) != failing);
         Self { failing, ..prover }
     }
@@ -53,14 +55,19 @@ impl<'a> Prover<'a> {
         self.failing
     }
 
-    /// Whether one of the hardest periods is proven infeasible on its own.
-    pub fn is_refuted(&mut self, changed: &Scenario) -> bool {
-        self.first_failing(changed).is_some()
+    /// Whether each of the hardest periods is feasible on its own.
+    pub fn hardest_periods_work(&mut self, changed: &Scenario) -> Option<bool> {
+        let mut verdicts =
+            self.suspects.clone().into_iter().map(|when| self.is_feasible(changed, Some(when)));
+        verdicts.find(|&verdict| verdict != Some(true)).unwrap_or(Some(true))
     }
 
     /// Whether the whole scenario is feasible. One period can refute it far sooner than all can.
     pub fn works(&mut self, changed: &Scenario) -> Option<bool> {
-        if self.is_refuted(changed) { Some(false) } else { self.is_feasible(changed, None) }
+        match self.hardest_periods_work(changed) {
+            Some(false) => Some(false),
+            _ => self.is_feasible(changed, None),
+        }
     }
 
     /// Whether the scenario, or one period of it, is feasible. `None` if time ran out first.
@@ -75,8 +82,14 @@ impl<'a> Prover<'a> {
             return Some(true);
         }
         // No one hard case may take all the time.
-        let part = Options { time_limit: self.left() / 3, ..self.budget.options().clone() };
-        match Budget::start(&part).solve(scenario, &menu, Vec::new(), None) {
+        let time_limit = self.left() / if only.is_some() { 16 } else { 3 };
+        let part = Options { time_limit, ..self.budget.options().clone() };
+        let t0 = std::time::Instant::now(); // TRACE
+        let r = Budget::start(&part).solve(scenario, &menu, Vec::new(), None);
+        if std::env::var("CT").is_ok() {
+            eprintln!("{} {:?} {:?}", only.is_some(), r.as_ref().map(|_| ()), t0.elapsed());
+        }
+        match r {
             Ok(solved) => {
                 self.witnesses.insert(0, solved.plan);
                 let alike = |plan: &Plan| plan.periods.len() == self.witnesses[0].periods.len();
@@ -89,11 +102,6 @@ impl<'a> Prover<'a> {
             Err(Error::Infeasible) => Some(false),
             Err(_) => None,
         }
-    }
-
-    fn first_failing(&mut self, changed: &Scenario) -> Option<When> {
-        let mut suspects = self.suspects.clone().into_iter();
-        suspects.find(|&when| self.is_feasible(changed, Some(when)) == Some(false))
     }
 
     fn is_witnessed(&self, scenario: &Scenario, menu: &Menu) -> bool {

@@ -1,5 +1,7 @@
 //! What a rule costs, or an option would save: the plan against one solved again with the change.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -8,7 +10,7 @@ use crate::analysis::compare::Budget;
 use crate::analysis::decision::serving_can_use_spot;
 use crate::analysis::mix::held_gpus;
 use crate::analysis::rules::{Rule, without};
-use crate::analysis::trials::Outcome;
+use crate::analysis::trials::{Outcome, carried_over};
 use crate::catalog::Precision;
 use crate::optimize::Error;
 use crate::scenario::{Scenario, Serving};
@@ -160,8 +162,12 @@ impl Proposal {
 
     pub fn solve(&self, base: &Base, budget: &Budget) -> Result<Lift, Error> {
         let (changed, settings) = self.change.apply(base.scenario);
-        let candidates = vec![base.solved.plan.clone()];
-        let result = budget.solve(&changed, &base.menus.of(&changed), candidates, None);
+        let (menu, plan) = (base.menus.of(&changed), &base.solved.plan);
+        let start = match menu {
+            Cow::Borrowed(_) => Some(plan.clone()),
+            Cow::Owned(_) => carried_over(plan, base.menu, &menu),
+        };
+        let result = budget.solve(&changed, &menu, Vec::from_iter(start), None);
         let outcome = Outcome::new(&changed, &result)?;
         let difference = outcome.fleet().map(|fleet| base.fleet.above(fleet));
         Ok(Lift {

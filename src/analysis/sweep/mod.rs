@@ -6,13 +6,12 @@ mod vary;
 use std::path::PathBuf;
 
 use itertools::Itertools;
-use rayon::prelude::*;
 pub use sensitivity::{Driver, Sensitivity, Shift, sensitivity};
 use serde::Serialize;
 pub use vary::Vary;
 
 use super::conflict::unservable;
-use super::trials::{Outcome, Trials};
+use super::trials::{Outcome, Trials, carried_over};
 use crate::input::{self, Override, Problem, Source};
 use crate::optimize::{Error, Options, Solved};
 use crate::plan;
@@ -67,6 +66,9 @@ pub struct Point {
     pub flips: Vec<Option<String>>,
 }
 
+/// A point's plan, and its menu unless time ran out before it was begun.
+type Found = (Result<Solved, Error>, Option<Menu>);
+
 impl Grid {
     /// Loads a scenario under some overrides, at every combination of one or two keys' values.
     ///
@@ -106,42 +108,24 @@ impl Grid {
     /// If the solver fails, or time runs out before any point is settled.
     pub fn solve(&self, options: &Options) -> Result<Sweep, Error> {
         let trials = Trials::start(options);
-        let found = trials.each(&self.points, 0, |point, budget| {
+        let mut found = trials.each(&self.points, 0, |point, budget| {
             let in_time = !budget.left().is_zero();
             let menu = in_time.then(|| Menu::new(&point.scenario));
             let solve = |menu| budget.solve(&point.scenario, menu, Vec::new(), None);
             (menu.as_ref().map_or(Err(Error::TimeLimit), solve), menu)
         });
-        let settle = |place: usize| {
-            let GridPoint { values, scenario, .. } = &self.points[place];
-            let (result, menu) = &found[place];
-            // A neighbour's plan may be the better one here too, and then a search's luck is no flip.
-            let is_beside = |other: usize| {
-                let follows = |a, b| (0..self.keys.len()).any(|key| self.before(a, key) == Some(b));
-                follows(place, other) || follows(other, place)
-            };
-            let neighbours = (0..found.len()).filter(|&other| is_beside(other));
-            let plans = neighbours.filter_map(|other| Some(&found[other].0.as_ref().ok()?.plan));
-            let result = result.clone().map(|own| {
-                let fits = plans.filter(|plan| {
-                    menu.as_ref().is_some_and(|menu| plan::check(scenario, menu, plan).is_ok())
-                });
-                let priced =
-                    fits.map(|it| Solved::new(scenario, it.clone(), own.lower_bound, options.gap));
-                let cheapest = priced.min_by(|a, b| a.total.0.total_cmp(&b.total.0));
-                cheapest.filter(|other| other.total.0 < own.total.0 - 0.01).unwrap_or(own)
-            });
-            let causes = menu.iter().flat_map(|menu| unservable(scenario, menu));
+        self.share_plans(&mut found, options);
+        let settle = |(point, (result, menu)): (&GridPoint, &Found)| {
+            let mut causes = menu.iter().flat_map(|menu| unservable(&point.scenario, menu));
             Ok(Point {
-                values: values.clone(),
-                outcome: Outcome::new(scenario, &result)?,
-                cause: { causes }.next().and_then(|cause| cause.lines().next().map(String::from)),
+                values: point.values.clone(),
+                outcome: Outcome::new(&point.scenario, result)?,
+                cause: causes.next().and_then(|cause| cause.lines().next().map(String::from)),
                 flips: Vec::new(),
             })
         };
-        let points =
-            (0..found.len()).into_par_iter().map(settle).collect::<Vec<Result<_, Error>>>();
-        let mut points: Vec<Point> = points.into_iter().try_collect()?;
+        let mut points: Vec<_> =
+            self.points.iter().zip(&found).map(settle).collect::<Result<_, Error>>()?;
         if points.iter().all(|point| point.outcome == Outcome::Unknown) {
             return Err(Error::TimeLimit);
         }
@@ -152,6 +136,28 @@ impl Grid {
         }
         let cut_short = trials.cut_short() || found.iter().any(|(_, menu)| menu.is_none());
         Ok(Sweep { keys: self.keys.clone(), points, cut_short })
+    }
+
+    /// Hands each plan on to the points beside it, forwards and then backwards, wherever it is the
+    /// cheaper one there too. So a search's luck makes no bump and no flip.
+    fn share_plans(&self, found: &mut [Found], options: &Options) {
+        let pairs = itertools::iproduct!(0..found.len(), 0..self.keys.len());
+        let forwards = pairs.filter_map(|(place, key)| Some((self.before(place, key)?, place)));
+        let forwards = forwards.collect_vec();
+        let backwards = forwards.iter().rev().map(|&(before, place)| (place, before));
+        for (from, to) in forwards.iter().copied().chain(backwards) {
+            let ((Ok(other), Some(its_menu)), (Ok(own), Some(menu))) = (&found[from], &found[to])
+            else {
+                continue;
+            };
+            let scenario = &self.points[to].scenario;
+            let plan = (!own.optimal).then(|| carried_over(&other.plan, its_menu, menu)).flatten();
+            let plan = plan.filter(|plan| plan::check(scenario, menu, plan).is_ok());
+            let solved = plan.map(|plan| Solved::new(scenario, plan, own.lower_bound, options.gap));
+            if let Some(cheaper) = solved.filter(|solved| solved.total < own.total) {
+                found[to].0 = Ok(cheaper);
+            }
+        }
     }
 }
 

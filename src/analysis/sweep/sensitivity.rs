@@ -9,7 +9,7 @@ use crate::analysis::compare::Budget;
 use crate::analysis::decision::Difference;
 use crate::analysis::mix::MATERIAL;
 use crate::analysis::rules::{Menus, Rule};
-use crate::analysis::trials::{Fleet, Outcome, Trials, repriced};
+use crate::analysis::trials::{Fleet, Outcome, Trials, carried_over, repriced};
 use crate::optimize::{Error, Options};
 use crate::scenario::Scenario;
 use crate::serving::Menu;
@@ -105,11 +105,12 @@ pub fn sensitivity(
     let menus = Menus::new(scenario, menu);
     let run = |&(input, steps): &(&Input, f64), budget: &Budget| {
         let changed = input.moved(scenario, 1.0 + steps * MOVE.0);
-        let menu = match input {
+        let moved_menu = match input {
             Input::Throughput => Cow::Owned(mispredicted(scenario, menu, steps)),
             _ => menus.of(&changed),
         };
-        let result = budget.solve(&changed, &menu, vec![solved.plan.clone()], None);
+        let start = carried_over(&solved.plan, menu, &moved_menu);
+        let result = budget.solve(&changed, &moved_menu, Vec::from_iter(start), None);
         let outcome = Outcome::new(&changed, &result)?;
         Ok(Shift {
             above_plan: outcome.fleet().map(|fleet| fleet.above(&plan)),

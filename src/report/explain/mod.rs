@@ -68,6 +68,8 @@ pub(super) fn failure(outcome: &Outcome) -> Option<&'static str> {
     }
 }
 
+/// The most rules that are named as making no difference.
+const SLACK_NAMED: usize = 12;
 const WITHIN_GAP: &str = "within gap";
 
 /// What [`WITHIN_GAP`] means, if any of these cells says it.
@@ -164,7 +166,24 @@ fn rules(explanation: &Explanation) -> Section {
         return section;
     }
     let intro = "Each is found by planning again without that rule alone, so they do not add up.";
-    savings(section.sentence(intro), explanation, &explanation.rules, ["rules", "Rule", "Costs"])
+    let plan = &explanation.plan;
+    let (slack, binding): (Vec<_>, Vec<_>) = explanation.rules.iter().cloned().partition(|lift| {
+        lift.outcome.fleet().is_some_and(|fleet| fleet.total.0 > plan.total.0 - 0.01)
+    });
+    let most = slack.iter().filter_map(|lift| lift.at_most).reduce(Usd::max).map(|most| {
+        let more = slack.len().checked_sub(SLACK_NAMED).filter(|&more| more > 0);
+        let names = slack.iter().take(SLACK_NAMED).map(|lift| lift.name.clone());
+        let names = names.chain(more.map(|more| format!("and {more} more"))).join("; ");
+        match most.0 < 0.01 {
+            true => format!("These cost nothing: {names}."),
+            false => format!(
+                "No cheaper plan was found without these, and none can cost more than {}: {names}.",
+                Cell::from(most)
+            ),
+        }
+    });
+    savings(section.sentence(intro), explanation, &binding, ["rules", "Rule", "Costs"])
+        .bullets(most)
 }
 
 fn options(explanation: &Explanation) -> Section {
@@ -178,14 +197,13 @@ fn options(explanation: &Explanation) -> Section {
             lift.settings.iter().map(|it| set_argument(it)).join(" ")
         )
     });
-    let caution = worthwhile().next().map(|_| {
-        "Smaller formats can change a model's answers, and spot nodes can be taken back: test the \
-         first, and see compare for the second."
-            .to_owned()
+    let caution = worthwhile().map(|lift| match lift.name.contains("spot") {
+        true => "Spot nodes can be taken back; compare shows the risk.",
+        false => "A smaller format can change a model's answers, so test it first.",
     });
+    let caution = caution.unique().map(String::from);
     savings(section, explanation, lifts, ["options", "Allowing", "Saves"])
-        .bullets(commands)
-        .sentences(caution)
+        .bullets(commands.chain(caution))
 }
 
 /// A table and chart of what each change saves. The names are a file's and two columns'.

@@ -95,20 +95,33 @@ fn size_with(job: &Job, work: &Training, offer: &Offer, extra: Extra) -> Result<
 
     // Sharded weights are gathered on the way forward and back, and gradients are reduced once.
     let sharded = Bytes(FROZEN * (2.0 * parameters + trained)) / TOKENS_A_STEP;
-    let on_link =
-        if gpus > 1 { sharded } else { Bytes(0.0) } / (chip.link.bandwidth * LINK_REACHED);
+    // Experts can stay where they are instead, and have each token sent to them and back, twice.
+    let routed = work.model.experts.map(|experts| {
+        let others = 1.0 - work.model.parameters_by_kind().experts / parameters;
+        let visits = f64::from(experts.layers) * f64::from(experts.active);
+        (sharded * others, Bytes(4.0 * FROZEN * visits * f64::from(work.model.hidden)))
+    });
+    // The GPUs of an island share the fetching of weights, and each sends its own tokens.
+    let exchange = |speed: BytesPerSecond, sharing: f64| {
+        let time = |weights: Bytes, tokens| (weights / sharing + tokens) / (speed * LINK_REACHED);
+        let whole = time(sharded, Bytes(0.0));
+        routed.map_or(whole, |(weights, tokens)| time(weights, tokens).min(whole))
+    };
+    let on_link = if gpus > 1 { exchange(chip.link.bandwidth, 1.0) } else { Seconds(0.0) };
     let node_hours =
         |token: Seconds| Hours::from(token * work.tokens.0 / gpus_per_node) + extra.rollouts;
     let island = chip.gpus_per_rack(offer.gpus_per_node);
     let at_once = node_hours(computing.max(on_link)) / job.window() * gpus_per_node;
-    let between_islands = match (gpus > island, at_once > f64::from(island)) {
-        (true, _) => sharded,
+    let network = offer.network.unwrap_or(PLAIN_NETWORK / gpus_per_node);
+    let on_network = match (gpus > island, at_once > f64::from(island)) {
+        (true, _) => exchange(network, island.into()),
         // Each island has a copy of its own, so only gradients cross.
-        (false, true) => Bytes(2.0 * FROZEN * trained) / TOKENS_A_STEP,
-        (false, false) => Bytes(0.0),
+        (false, true) => {
+            let gradients = Bytes(2.0 * FROZEN * trained) / TOKENS_A_STEP;
+            gradients / (network * f64::from(island) * LINK_REACHED)
+        }
+        (false, false) => Seconds(0.0),
     };
-    let network = offer.network.unwrap_or(PLAIN_NETWORK / gpus_per_node) * f64::from(island);
-    let on_network = between_islands / (network * LINK_REACHED);
 
     let token = computing.max(on_link).max(on_network);
     Ok(JobSize {
