@@ -32,7 +32,7 @@ pub(super) fn find(prover: &mut Prover, rules: &[Rule], suspects: &[Rule]) -> Ve
     // What mends the hardest periods most often mends them all, and is far quicker to find.
     if prover.failing_period().is_some() {
         let guesses = search(scenario, rules, suspects, &mut |it| prover.hardest_periods_work(it));
-        let confirm = |guess: Loosened| guess.confirmed(&mut |changed| prover.works(changed));
+        let confirm = |guess| Loosened::confirmed(guess, &mut |changed| prover.works(changed));
         found.extend(guesses.into_iter().filter_map(confirm));
     }
     if found.is_empty() {
