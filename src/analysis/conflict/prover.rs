@@ -84,12 +84,7 @@ impl<'a> Prover<'a> {
         // No one hard case may take all the time.
         let time_limit = self.left() / if only.is_some() { 16 } else { 3 };
         let part = Options { time_limit, ..self.budget.options().clone() };
-        let t0 = std::time::Instant::now(); // TRACE
-        let r = Budget::start(&part).solve(scenario, &menu, Vec::new(), None);
-        if std::env::var("CT").is_ok() {
-            eprintln!("{} {:?} {:?}", only.is_some(), r.as_ref().map(|_| ()), t0.elapsed());
-        }
-        match r {
+        match Budget::start(&part).solve(scenario, &menu, Vec::new(), None) {
             Ok(solved) => {
                 self.witnesses.insert(0, solved.plan);
                 let alike = |plan: &Plan| plan.periods.len() == self.witnesses[0].periods.len();
