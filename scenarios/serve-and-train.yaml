@@ -58,6 +58,16 @@ jobs:
     output_tokens: 600
 
 offers:
+  # The cheapest for a request, and the hungriest: the power limit decides how much of it fits.
+  - name: north-h100
+    provider: north
+    region: us-east
+    gpu: h100-sxm
+    network: 400Gb/s
+    max_nodes: 200
+    reserved:
+      - { months: 12, price: $1.45/gpu-hour }
+
   - name: harbor-h200
     provider: harbor
     region: us-west
@@ -76,19 +86,19 @@ offers:
     gpu: b200
     network: 400Gb/s
     available_from: 3
-    max_nodes: 48
+    max_nodes: 120
     max_on_demand_nodes: 8
     on_demand: $6.50/gpu-hour
     reserved:
-      - { months: 4, price: $5.20/gpu-hour }
-      - { months: 10, price: $4.30/gpu-hour }
+      - { months: 4, price: $5.60/gpu-hour }
+      - { months: 10, price: $4.90/gpu-hour }
 
   - name: mesa-mi325x
     provider: mesa
     region: us-central
     gpu: mi325x
     network: 400Gb/s
-    max_nodes: 80
+    max_nodes: 120
     max_on_demand_nodes: 24
     on_demand: $2.80/gpu-hour
     reserved:
@@ -97,4 +107,4 @@ offers:
 constraints:
   max_vendor_share: 80%               # of the requests served, in every hour
   porting_cost: { amd: $250k }
-  max_power: 2.2MW
+  max_power: 2.6MW

@@ -22,23 +22,30 @@ const OFFERED: usize = 4;
 /// Whether a changed scenario will do; `None` if time ran out first.
 type Test<'a> = &'a mut dyn FnMut(&Scenario) -> Option<bool>;
 
-/// Changes that are proven to work.
-pub(super) fn find(prover: &mut Prover, rules: &[Rule], suspects: &[Rule]) -> Vec<Fix> {
+/// Changes that are proven to work, or failing that one that mends the hardest periods.
+pub(super) fn find(
+    prover: &mut Prover,
+    rules: &[Rule],
+    suspects: &[Rule],
+) -> (Vec<Fix>, Option<Fix>) {
     let scenario = prover.scenario;
+    let (mut found, mut lead) = (Vec::new(), None);
     if suspects.is_empty() {
-        return Vec::new();
+        return (Vec::new(), None);
     }
-    let mut found = Vec::new();
     // What mends the hardest periods most often mends them all, and is far quicker to find.
     if prover.failing_period().is_some() {
         let guesses = search(scenario, rules, suspects, &mut |it| prover.hardest_periods_work(it));
-        let confirm = |guess| Loosened::confirmed(guess, &mut |changed| prover.works(changed));
-        found.extend(guesses.into_iter().filter_map(confirm));
+        lead = guesses.first().map(Loosened::fix);
+        for guess in guesses {
+            found.extend(guess.confirmed(&mut |changed| prover.works(changed)));
+        }
     }
     if found.is_empty() {
         found = search(scenario, rules, suspects, &mut |changed| prover.works(changed));
     }
-    found.iter().map(Loosened::fix).unique_by(|fix| fix.changes[0].setting.clone()).collect()
+    let fixes = found.iter().map(Loosened::fix).unique_by(|fix| fix.changes[0].setting.clone());
+    (fixes.collect(), lead.filter(|_| found.is_empty()))
 }
 
 /// Changes to single rules among the suspects, or failing that one change to several of them all.

@@ -21,15 +21,20 @@ impl Diagnosis {
         let Some(conflict) = &self.conflict else { return lines.join("\n") };
         lines.push(conflict.to_string());
         for (place, fix) in self.fixes.iter().enumerate() {
-            let advice = fix.changes.iter().map(|change| &change.advice).join(",\n       and ");
-            let lead = if place == 0 { "try" } else { " or" };
+            let word = if place == 0 { "try" } else { " or" };
             let doubt = if fix.least { "" } else { " (less may do)" };
-            lines.push(format!("  {lead}: {advice}{doubt}"));
+            lines.push(format!("  {word}: {}{doubt}", fix.advice()));
             lines.extend(can_set(fix).then(|| format!("       {}", fix.arguments())));
         }
         if conflict.rules.is_empty() {
             lines.push("  try: an offer with on_demand or reserved prices, or less demand".into());
         } else if self.fixes.is_empty() {
+            lines.extend(self.lead.iter().map(|lead| {
+                format!(
+                    "  enough for the busiest hours, and not proven for the rest:\n       {}",
+                    lead.advice()
+                )
+            }));
             lines.push("  try: a longer --time-limit, to find the least change that works".into());
         }
         lines.join("\n")
@@ -51,6 +56,10 @@ impl fmt::Display for Conflict {
 }
 
 impl Fix {
+    fn advice(&self) -> String {
+        self.changes.iter().map(|change| &change.advice).join(",\n       and ")
+    }
+
     /// The changes as arguments for a shell.
     pub fn arguments(&self) -> String {
         let settings = self.changes.iter().map(|change| &change.setting).unique();

@@ -29,6 +29,8 @@ pub struct Diagnosis {
     pub conflict: Option<Conflict>,
     /// Ways to make the scenario feasible, any one of which is enough.
     pub fixes: Vec<Fix>,
+    /// With no fix: a change that mends the hardest periods, and is not proven for the whole.
+    pub lead: Option<Fix>,
 }
 
 /// Rules that cannot all hold, whatever is done about the others.
@@ -62,8 +64,8 @@ pub fn diagnose(scenario: &Scenario, menu: &Menu, options: &Options) -> Diagnosi
     let mut prover = Prover::new(scenario, menu, &options);
     let conflict = conflict(&mut prover, &rules);
     let suspects = conflict.rules.iter().map(|each| each.rule).collect_vec();
-    let fixes = fix::find(&mut prover, &rules, &suspects);
-    Diagnosis { unservable, conflict: Some(conflict), fixes }
+    let (fixes, lead) = fix::find(&mut prover, &rules, &suspects);
+    Diagnosis { unservable, conflict: Some(conflict), fixes, lead }
 }
 
 /// The workloads and jobs that none of the offers they may use can run. It takes no solve.
@@ -75,7 +77,7 @@ pub fn unservable(scenario: &Scenario, menu: &Menu) -> Vec<String> {
 fn conflict(prover: &mut Prover, rules: &[Rule]) -> Conflict {
     let (scenario, failing) = (prover.scenario, prover.failing_period());
     // The rest of the time is for finding a change that works.
-    let reserve = prover.left() / 4 * 3;
+    let reserve = prover.left() / 3 * 2;
     let (kept, smallest) = shrink(rules, |kept| {
         let lifted = rules.iter().copied().filter(|rule| kept.binary_search(rule).is_err());
         let lifted = lifted.flat_map(|rule| match rule {

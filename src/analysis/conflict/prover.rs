@@ -66,12 +66,23 @@ impl<'a> Prover<'a> {
     pub fn works(&mut self, changed: &Scenario) -> Option<bool> {
         match self.hardest_periods_work(changed) {
             Some(false) => Some(false),
-            _ => self.is_feasible(changed, None),
+            _ => self.settle(changed, None, self.left() / 3),
         }
     }
 
-    /// Whether the scenario, or one period of it, is feasible. `None` if time ran out first.
+    /// Whether the scenario, or one period of it, is feasible. It is one test of many, so it gets
+    /// little time, and is `None` if that runs out.
     pub fn is_feasible(&mut self, changed: &Scenario, only: Option<When>) -> Option<bool> {
+        let least = (self.left() / 8).min(Duration::from_secs(1));
+        self.settle(changed, only, least.max(self.left() / 32))
+    }
+
+    fn settle(
+        &mut self,
+        changed: &Scenario,
+        only: Option<When>,
+        time_limit: Duration,
+    ) -> Option<bool> {
         let menu = self.menus.of(changed);
         let sliced = only.map(|when| slice::period(changed, when));
         let scenario = sliced.as_ref().unwrap_or(changed);
@@ -81,8 +92,6 @@ impl<'a> Prover<'a> {
         if self.is_witnessed(scenario, &menu) {
             return Some(true);
         }
-        // No one hard case may take all the time.
-        let time_limit = self.left() / if only.is_some() { 16 } else { 3 };
         let part = Options { time_limit, ..self.budget.options().clone() };
         match Budget::start(&part).solve(scenario, &menu, Vec::new(), None) {
             Ok(solved) => {
