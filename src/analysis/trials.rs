@@ -1,8 +1,8 @@
 //! Many solves of changed scenarios, side by side, within one time limit.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::compare::Budget;
 use super::decision::Difference;
 use super::mix::Mix;
-use crate::optimize::{Error, Options, Solved, optimize};
+use crate::optimize::{Error, Options, Progress, Solved, optimize};
 use crate::plan::{Placement, Plan};
 use crate::scenario::{Offer, Payment, Scenario};
 use crate::serving::{Deployment, Menu};
@@ -86,15 +86,33 @@ impl<'a> Trials<'a> {
         Self { budget: Budget::start(options), floor: Duration::ZERO, cut_short: false.into() }
     }
 
-    /// Solves the scenario itself, leaving most of the time for the trials unless it needs it all
-    /// to find any plan.
+    /// Solves the scenario itself. It stops at a third of the time, or later at its first plan.
     pub fn base(&mut self, scenario: &Scenario, menu: &Menu) -> Result<Solved, Error> {
-        let started = Instant::now();
-        let part = Options { time_limit: self.budget.left() / 3, ..self.budget.options().clone() };
-        let solved = match optimize(scenario, menu, &part) {
-            Err(Error::TimeLimit) => self.budget.solve(scenario, menu, Vec::new(), None)?,
-            result => result?,
-        };
+        const POLL: Duration = Duration::from_millis(50);
+        let (started, given) = (Instant::now(), self.budget.options());
+        let has_plan = Arc::new(AtomicBool::new(false));
+        let (seen, show) = (has_plan.clone(), given.progress.clone());
+        let progress = Arc::new(move |progress: Progress| {
+            seen.fetch_or(progress.cost.is_some(), Ordering::Relaxed);
+            show(progress);
+        });
+        let options = Options { progress, interrupt: Arc::default(), ..given.clone() };
+        let (running, finished) = mpsc::channel::<()>();
+        let (stop, has_plan) = (&options.interrupt, &has_plan);
+        let solved = std::thread::scope(|scope| {
+            scope.spawn(move || {
+                while finished.recv_timeout(POLL) == Err(mpsc::RecvTimeoutError::Timeout) {
+                    let is_late = started.elapsed() > given.time_limit / 3;
+                    let will_do = is_late && has_plan.load(Ordering::Relaxed);
+                    stop.store(
+                        will_do || given.interrupt.load(Ordering::Relaxed),
+                        Ordering::Relaxed,
+                    );
+                }
+            });
+            let _running = running;
+            optimize(scenario, menu, &options)
+        })?;
         self.floor = started.elapsed();
         self.cut_short = solved.cut_short.into();
         Ok(solved)

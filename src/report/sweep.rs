@@ -152,7 +152,7 @@ pub fn sensitivity(scenario: &Scenario, sensitivity: &Sensitivity) -> Document {
         Some(Bar::range(label, low - plan.total.0, high - plan.total.0))
     });
     let axis = Axis::linear("Change in the total cost", Unit::Usd);
-    let columns = ["Input", "Cost if down", "Share if down", "Cost if up", "Share if up"];
+    let columns = ["Input", "Change if down", "Share if down", "Change if up", "Share if up"];
     let section = Section::new("")
         .sentence(plan_sentence(plan))
         .table(Table::new("sweep-sensitivity", columns).rows(rows))
