@@ -206,7 +206,10 @@ impl Trace {
     /// to fill that minute, so that busy minutes stay as long and as busy as they were.
     pub fn at_rate(&self, rate: Rate) -> impl Iterator<Item = Arrival> + Clone {
         const MINUTE: f64 = 60.0;
+        // Rounded, so that the trace's own rate never starts a second repeat of a minute.
         let speed = rate / self.rate;
+        let speed =
+            if (speed - speed.round()).abs() < 1e-6 * speed { speed.round() } else { speed };
         let stretch = speed.min(1.0);
         let length = self.length.0;
         let minutes = self

@@ -11,7 +11,7 @@ use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::scenario::{Latency, Size, Sizes, Trace};
+use crate::scenario::{Burst, Latency, Size, Sizes, Trace};
 use crate::units::{Rate, Seconds, Share, Tokens};
 
 /// The multiples of a trace's own rate at which its peak is measured, each twice the last.
@@ -46,15 +46,23 @@ impl TracePeaks {
         lifetime: Seconds,
         classes: &[(Share, &Sizes)],
     ) -> Self {
-        let reply = lifetime - latency.ttft.unwrap_or_default();
-        // A wait for prefill delays a first token, and the same backlog stalls running replies.
-        let stall = latency.tpot.filter(|_| reply > Seconds(0.0)).map(|_| reply * LONG_STALL);
+        let miss = 1.0 - latency.percentile.0;
+        // A wait for prefill delays a first token, and the same backlog stalls running replies. The
+        // shortest have the least time to make up for it.
+        let replies =
+            trace.arrivals.iter().map(|each| each.size.output).filter(|&tokens| tokens > 1);
+        let replies = replies.sorted_unstable().collect_vec();
+        let short = replies.get((replies.len() as f64 * (2.0 * miss).min(0.5)) as usize);
+        let stall = latency.tpot.zip(short).map(|(tpot, &tokens)| {
+            let mean = lifetime - latency.ttft.unwrap_or_default();
+            (mean * LONG_STALL).min(tpot * (1.5 * f64::from(tokens)))
+        });
         let wait = latency.ttft.map(|ttft| ttft * LONG_WAIT);
         let planned =
             classes.iter().map(|(share, sizes)| [sizes.input * share.0, sizes.output * share.0]);
         Self {
             trace,
-            miss: (1.0 - latency.percentile.0) * 0.9,
+            miss: miss * 0.9,
             delays: [
                 wait.into_iter().chain(stall).fold(lifetime, Seconds::min),
                 lifetime * LONG_STALL,
@@ -64,7 +72,7 @@ impl TracePeaks {
         }
     }
 
-    /// The factor on this demand, at least 1.
+    /// The factor on this demand, at least the usual burst.
     pub fn at(&self, demand: Rate) -> f64 {
         let speed = (demand / self.trace.rate).clamp(SPEEDS[0], SPEEDS[SPEEDS.len() - 1]);
         let place = (speed / SPEEDS[0]).log2();
@@ -103,7 +111,8 @@ impl TracePeaks {
             // The busiest hour's requests may be longer than the whole trace's.
             Some(peak * even / (planned[part].0 * rate.0))
         });
-        peaks.fold(1.0, f64::max)
+        // One even hour does not show that every hour is.
+        peaks.fold(Burst::USUAL_PEAK, f64::max)
     }
 }
 

@@ -172,7 +172,9 @@ fn a_bursty_trace_gets_the_buffer_that_it_needs() {
     let buffer = case.menu.workloads[0].buffer(case.scenario.workloads[0].traffic.peaks[0]);
     assert!((3.0..4.5).contains(&buffer), "{buffer}");
     assert!(case.replay().outcome.meets_target);
-    assert!(Case::new(traced(&plain(), &[]).unwrap()).menu.workloads[0].buffer(Rate(2.0)) < 1.3);
+    let even =
+        |changes| Case::new(traced(&plain(), changes).unwrap()).menu.workloads[0].buffer(Rate(2.0));
+    assert_relative_eq!(even(&[]), even(&["burst=1.15x"]), max_relative = 1e-9);
 }
 
 #[test]
