@@ -65,7 +65,8 @@ fn section(section: &Section, styling: Styling) -> Option<String> {
 fn stand_apart(first: &Block, second: &Block) -> bool {
     let is_prose =
         |block: &Block| matches!(block, Block::Sentence(_) | Block::Warning(_) | Block::Bullets(_));
-    !matches!(first, Block::Subheading(_)) && !(is_prose(first) && is_prose(second))
+    let run_on = is_prose(first) && is_prose(second);
+    !(run_on || matches!(first, Block::Subheading(_)))
 }
 
 fn block(block: &Block, styling: Styling) -> Option<String> {

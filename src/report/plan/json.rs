@@ -40,7 +40,7 @@ macro_rules! object {
     }};
 }
 
-pub(super) fn document<'a>(report: &'a Report) -> impl Serialize {
+pub(super) fn document(report: &Report) -> impl Serialize {
     let Report { scenario, decision, .. } = *report;
     let solved = &decision.solved;
     let likeliest = scenario.likeliest_outlook();
@@ -117,7 +117,7 @@ fn pool<'a>(report: &'a Report, pool: &'a Pool) -> impl Serialize {
     }
 }
 
-fn periods<'a>(report: &'a Report, outlook: usize) -> impl Serialize {
+fn periods(report: &Report, outlook: usize) -> impl Serialize {
     List(report.periods_of(outlook).iter().map(|each| period(report, each)))
 }
 

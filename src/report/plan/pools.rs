@@ -95,6 +95,17 @@ impl Pool<'_> {
         capacity(self.workload, self.deployment, &self.load)
     }
 
+    /// Set where it takes only some classes, since the same hardware may be tuned for others too.
+    fn classes_served(&self) -> Option<String> {
+        let classes = self.workload.classes.iter().zip(&self.deployment.capacity);
+        let names =
+            classes.filter(|(_, rate)| rate.is_some()).map(|(class, _)| &class.name).collect_vec();
+        (names.len() < self.workload.classes.len()).then(|| match names.len() {
+            ..=2 => format!("for {}", names.iter().join(", ")),
+            many => format!("for {many} classes"),
+        })
+    }
+
     /// How one replica is made up, as in `2×h200-sxm fp8`.
     pub(super) fn describe(&self) -> String {
         let Deployment { accelerator, footprint, precision, role, .. } = self.deployment;
@@ -106,6 +117,7 @@ impl Pool<'_> {
             precision.map(|precision| precision.to_string()),
             layout.map(|layout| layout.to_string()),
             (*role != Role::Whole).then(|| role.to_string()),
+            self.classes_served(),
         ];
         parts.into_iter().flatten().join(" ")
     }

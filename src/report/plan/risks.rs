@@ -1,14 +1,12 @@
 //! What could make the plan wrong, and what it rests on.
 
-use itertools::Itertools;
-
 use super::Report;
 use crate::analysis::decision::{CloseCall, Difference};
 use crate::report::labels::counted;
 
 use crate::plan::Order;
 use crate::report::{Cell, Section, Table, Unit, row};
-use crate::scenario::{Offer, OfferId};
+use crate::scenario::Offer;
 use crate::units::{Hours, Share, Usd};
 
 impl Report<'_> {
@@ -123,17 +121,17 @@ impl Report<'_> {
     }
 
     /// The offers of which the plan holds any node.
-    fn offers_used(&self) -> impl Iterator<Item = (OfferId, &Offer)> {
+    fn offers_used(&self) -> impl Iterator<Item = &Offer> {
         let mut used = vec![false; self.scenario.offers.len()];
         for held in self.plan().periods.iter().flat_map(|period| &period.nodes) {
             used[held.offer] |= held.reserved + held.on_demand + held.spot > 0;
         }
-        self.scenario.offers.iter().enumerate().filter(move |&(id, _)| used[id])
+        self.scenario.offers.iter().zip(used).filter_map(|(offer, used)| used.then_some(offer))
     }
 
     /// Where the prices that the plan pays came from, and when.
     pub(super) fn price_sources(&self) -> Table {
-        let rows = self.offers_used().map(|(_, offer)| {
+        let rows = self.offers_used().map(|offer| {
             row![&offer.name, offer.source.as_deref().unwrap_or("Written in the scenario")]
         });
         Table::new("price-sources", ["Offer used", "Source and date of its prices"]).rows(rows)
@@ -147,20 +145,6 @@ impl Report<'_> {
              allows it."
                 .into()
         });
-        let quotas = &scenario.constraints.quotas;
-        let unlimited = self.offers_used().filter(|(id, offer)| {
-            offer.max_nodes.is_none() && !quotas.iter().any(|quota| quota.offers.contains(id))
-        });
-        let unlimited = unlimited.map(|(_, offer)| offer.name.as_str()).collect_vec();
-        // Where no offer has a limit, the scenario's own assumptions say so.
-        let some_limited = scenario.offers.iter().any(|offer| offer.max_nodes.is_some());
-        let supply = (some_limited && !unlimited.is_empty()).then(|| {
-            let offers = match unlimited.len() {
-                ..=3 => unlimited.join(", "),
-                many => format!("{many} of the offers used"),
-            };
-            format!("Supply is taken as unlimited for {offers}, with no max_nodes.")
-        });
-        spot.into_iter().chain(supply).chain(scenario.assumptions.iter().cloned()).collect()
+        spot.into_iter().chain(scenario.assumptions.iter().cloned()).collect()
     }
 }
