@@ -1,7 +1,5 @@
 //! Everything that ships as an example works: scenarios, programs, the docs and `--help`.
 
-use rayon::prelude::*;
-
 use super::*;
 
 #[path = "../../../examples/compare.rs"]
@@ -23,7 +21,9 @@ fn assert_plans(desk: &Desk, scenario: &Path) {
 fn every_scenario_plans() {
     let scenarios = files_in(root().join("scenarios"), "yaml");
     assert!(scenarios.len() >= 3);
-    scenarios.par_iter().for_each(|scenario| assert_plans(&Desk::new(), scenario));
+    for scenario in &scenarios {
+        assert_plans(&Desk::new(), scenario);
+    }
 }
 
 #[test]
@@ -76,11 +76,11 @@ fn every_whole_scenario_in_the_docs_plans() {
     let whole: Vec<_> =
         pages().iter().flat_map(|page| blocks(page, "yaml")).filter(is_whole).collect();
     assert!(!whole.is_empty());
-    whole.par_iter().for_each(|scenario| {
+    for scenario in &whole {
         let desk = Desk::with(scenario);
         let ran = desk.run("plan s.yaml --gap 100% --format json");
         assert_eq!(ran.status, 0, "{scenario}\n{}", ran.err);
-    });
+    }
 }
 
 #[test]
@@ -94,7 +94,9 @@ fn the_first_plan_can_be_followed_step_by_step() {
     fs::write(desk.path("chat.yaml"), scenario).unwrap();
     let steps = invocations(&blocks(&page, "sh").join("\n"));
     assert!(steps.len() >= 5);
-    steps.par_iter().for_each(|step| assert_ne!(desk.text(step), "", "{step}"));
+    for step in &steps {
+        assert_ne!(desk.text(step), "", "{step}");
+    }
     assert!(desk.path("review/report.html").exists());
 }
 
