@@ -1,14 +1,16 @@
 //! Rows from the sheets of an xlsx workbook.
 
+use std::fmt::Display;
 use std::io::BufRead;
 use std::path::Path;
 
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
 use csv::ByteRecord;
+use zip::ZipArchive;
 
 use super::Cut;
 use crate::input::{Problem, file, limits};
-use crate::units::DecimalMark;
+use crate::units::{Bytes, DecimalMark};
 
 /// Whether a file is a workbook, by its first bytes.
 pub(super) fn is_one(path: &Path) -> Result<bool, Problem> {
@@ -26,10 +28,33 @@ pub(super) fn is_one(path: &Path) -> Result<bool, Problem> {
     }
 }
 
+/// Refuses a small file that unpacks to a vast one, since its text is held in memory whole.
+fn check_unpacked_size(path: &Path) -> Result<(), Problem> {
+    let damaged = |error| unreadable(path, error);
+    let mut archive =
+        ZipArchive::new(file::open(path, limits::WORKBOOK_BYTES)?).map_err(damaged)?;
+    let mut left = limits::WORKBOOK_UNPACKED_BYTES;
+    for part in 0..archive.len() {
+        left = left.checked_sub(archive.by_index_raw(part).map_err(damaged)?.size()).ok_or_else(
+            || {
+                let limit = Bytes(limits::WORKBOOK_UNPACKED_BYTES as f64);
+                Problem::new(format!("unpacked, the workbook is larger than the limit of {limit}"))
+                    .in_file(path)
+                    .help("saving the one sheet as CSV")
+            },
+        )?;
+    }
+    Ok(())
+}
+
+fn unreadable(path: &Path, error: impl Display) -> Problem {
+    file::unreadable(path, error).help("saving it again as xlsx or CSV")
+}
+
 /// Each visible sheet, in order.
 pub(super) fn cuts(path: &Path) -> Result<Vec<Cut>, Problem> {
-    let unreadable =
-        |error: XlsxError| file::unreadable(path, error).help("saving it again as xlsx or CSV");
+    check_unpacked_size(path)?;
+    let unreadable = |error: XlsxError| unreadable(path, error);
     let mut workbook = Xlsx::new(file::open(path, limits::WORKBOOK_BYTES)?).map_err(unreadable)?;
     let (mut cuts, mut filled) = (Vec::new(), 0);
     for sheet in workbook.sheets_metadata().to_vec() {

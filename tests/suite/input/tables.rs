@@ -70,6 +70,16 @@ fn a_workbook_is_read_from_the_sheet_that_has_the_table() {
 }
 
 #[test]
+fn a_workbook_that_is_damaged_or_vast_is_refused() {
+    let mut bytes = Workbook::new().save_to_buffer().unwrap();
+    assert_refused(quotes(&bytes[..bytes.len() / 2]), "saving it again");
+    // In the archive's directory, a part's unpacked size is 24 bytes into its entry.
+    let entry = bytes.windows(4).position(|mark| mark == b"PK\x01\x02").unwrap();
+    bytes[entry + 24..entry + 28].copy_from_slice(&1_000_000_000_u32.to_le_bytes());
+    assert_refused(quotes(&bytes), "unpacked, the workbook is larger");
+}
+
+#[test]
 fn what_is_ambiguous_is_refused_at_its_line() {
     let heading = "gpu;on_demand ($/node-month)";
     for (text, words) in [
