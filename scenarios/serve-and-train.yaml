@@ -58,7 +58,7 @@ jobs:
     output_tokens: 600
 
 offers:
-  # The cheapest for a request, and the hungriest: the power limit decides how much of it fits.
+  # The cheapest by the hour, and only under contract.
   - name: north-h100
     provider: north
     region: us-east
