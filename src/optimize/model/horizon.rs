@@ -19,6 +19,8 @@ pub(in crate::optimize) struct Group {
     pub periods: Vec<PeriodId>,
     /// Whether its nodes and replicas are whole. Only identical periods are grouped so.
     pub whole: bool,
+    /// The share that is required beyond its demand. Above 0, the model proves no bound.
+    pub margin: f64,
 }
 
 /// One group's variables.
@@ -166,7 +168,7 @@ impl<'a> Block<'a> {
         mut given: Given<'a>,
         linked: bool,
     ) -> Self {
-        let need = Need::of(problem, &group.periods);
+        let need = Need::of(problem, &group.periods).with_margin(problem, group.margin);
         let links = if linked { copy_reserved(program, problem, &mut given) } else { Vec::new() };
         let jobs = constraints::job_vars(program, problem, need.when.month, &mut given);
         let period = PeriodModel::new(program, problem, need, given, None);

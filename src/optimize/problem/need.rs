@@ -70,6 +70,19 @@ impl Need {
         }
     }
 
+    /// Asks for a share more of each workload that autoscales.
+    pub fn with_margin(mut self, problem: &Problem, margin: f64) -> Self {
+        let needs = self.workloads.iter_mut().zip(&problem.scenario.workloads);
+        for (need, _) in needs.filter(|(_, workload)| workload.autoscale) {
+            for rate in
+                [&mut need.demand, &mut need.peak_demand, &mut need.required, &mut need.busiest]
+            {
+                *rate *= 1.0 + margin;
+            }
+        }
+        self
+    }
+
     /// More replicas of a choice than any rule can call for.
     pub fn enough_replicas(&self, problem: &Problem, choice: ChoiceId) -> f64 {
         let id = problem.choices[choice].workload;

@@ -10,7 +10,7 @@ pub(super) fn exact(problem: &Problem) -> Vec<Group> {
     let months = problem.months().into_iter();
     months
         .flat_map(|month| identical(problem, month))
-        .map(|periods| Group { periods, whole: true })
+        .map(|periods| Group { periods, whole: true, margin: 0.0 })
         .collect()
 }
 
@@ -26,19 +26,23 @@ pub(super) fn coarse(problem: &Problem, count: usize) -> Vec<Group> {
         let cuts = cuts(&work, count - 1).into_iter().tuple_windows();
         cuts.map(|(from, to)| sets[from..to].concat()).chain(peak).collect()
     });
-    by_month.map(|periods| Group { periods, whole: false }).collect()
+    by_month.map(|periods| Group { periods, whole: false, margin: 0.0 }).collect()
 }
 
-/// Takes a period, and those identical to it, out of its group, to be solved whole.
-pub(super) fn make_whole(problem: &Problem, groups: &mut Vec<Group>, period: PeriodId) {
-    let Some(place) = groups.iter().position(|group| group.periods.contains(&period)) else {
-        return;
-    };
-    let (periods, rest) =
+/// The group of a period and those identical to it, taken out of a wider one if need be.
+pub(super) fn set_apart<'g>(
+    problem: &Problem,
+    groups: &'g mut Vec<Group>,
+    period: PeriodId,
+) -> Option<&'g mut Group> {
+    let place = groups.iter().position(|group| group.periods.contains(&period))?;
+    let (periods, rest): (Vec<_>, Vec<_>) =
         groups[place].periods.iter().partition(|&&other| same(problem, period, other));
-    groups[place].periods = rest;
-    groups.insert(place + 1, Group { periods, whole: true });
-    groups.retain(|group| !group.periods.is_empty());
+    groups[place].periods = periods;
+    if !rest.is_empty() {
+        groups.insert(place + 1, Group { periods: rest, ..groups[place] });
+    }
+    groups.get_mut(place)
 }
 
 /// A month's periods in sets of the same demand, quietest first.

@@ -9,6 +9,7 @@ mod improve;
 mod master;
 mod pace;
 mod period;
+mod repair;
 mod schedule;
 mod shortlist;
 mod steady;

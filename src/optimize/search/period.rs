@@ -16,7 +16,8 @@ const IDLE_WEIGHT: f64 = 1e-3;
 pub(super) struct PeriodSolver<'a> {
     pub model: PeriodModel<'a>,
     pub solver: Solver<'a>,
-    watched: Watched,
+    /// The rows that annealing keeps: at first without those on supply, which seldom need it.
+    watched: [Watched; 2],
 }
 
 impl<'a> PeriodSolver<'a> {
@@ -30,30 +31,33 @@ impl<'a> PeriodSolver<'a> {
         let model = PeriodModel::new(&mut program, problem, need, given, only);
         let idle =
             weighted(model.replicas.iter().map(|&(choice, var)| (problem.worth(choice), var)));
-        let watched = Watched::new(&program, &model.watched);
+        let with_supply: Vec<_> =
+            model.watched.iter().chain(model.supply_rows.values()).copied().collect();
+        let watched = [&model.watched, &with_supply].map(|rows| Watched::new(&program, rows));
         let solver = Solver::new(program, model.rent() + idle * IDLE_WEIGHT, &problem.clock)?;
         Ok(Self { model, solver, watched })
     }
 
     /// A good fleet, quickly. `None` is no proof that there is none.
     pub fn round(&mut self, plan: Annealing) -> Result<Option<Fleet<'a>>, Error> {
-        if self.solver.relax()?.is_none() {
-            return Ok(None);
-        }
         let start = self.solver.mark();
-        let annealed = self.annealed(plan)?;
-        self.solver.undo(start);
-        if let Some(counts) = annealed
-            && let Some(fleet) = self.with_replicas(&counts)?
-        {
-            return Ok(Some(fleet));
+        for watching in 0..self.watched.len() {
+            if self.solver.relax()?.is_none() {
+                return Ok(None);
+            }
+            let annealed = self.annealed(plan, watching)?;
+            self.solver.undo(start);
+            let Some(counts) = annealed else { break };
+            if let Some(fleet) = self.with_replicas(&counts)? {
+                return Ok(Some(fleet));
+            }
         }
         let dived = self.dived()?;
         self.solver.undo(start);
         dived.map_or(Ok(None), |counts| self.with_replicas(&counts))
     }
 
-    fn annealed(&mut self, plan: Annealing) -> Result<Option<Vec<u32>>, Error> {
+    fn annealed(&mut self, plan: Annealing, watching: usize) -> Result<Option<Vec<u32>>, Error> {
         let Self { model, solver, watched } = self;
         // Annealing cannot see whether a routing survives a loss, so those workloads are rounded first.
         let is_rerouted = |id| !model.problem.is_plain(id) && !model.reroutes.is_empty();
@@ -63,7 +67,7 @@ impl<'a> PeriodSolver<'a> {
         let ready = !free.is_empty()
             && dive(solver, &model.switches, 8)?
             && settle(solver, &model.replica_vars(fixed))?;
-        Ok(ready.then(|| anneal(model, solver, watched, &free, plan)).flatten())
+        Ok(ready.then(|| anneal(model, solver, &watched[watching], &free, plan)).flatten())
     }
 
     fn dived(&mut self) -> Result<Option<Vec<u32>>, Error> {
