@@ -1,0 +1,126 @@
+//! What must hold for any scenario.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use fleetmix::optimize::{Error, Method, Options, Progress, optimize};
+use fleetmix::plan::check;
+use fleetmix::scenario::{Constraints, Payment, Scenario};
+use fleetmix::serving::Menu;
+use rayon::prelude::*;
+
+use super::generate::{self, Size};
+use super::{agree, load, optimum, solve};
+
+const DAY: Size = Size {
+    workloads: 2,
+    offers: 6,
+    months: 2,
+    steps: 12,
+    gpus: 30.0,
+    features: 0.0,
+    predicted: false,
+};
+
+fn drawn(seed: u64, size: Size) -> Scenario {
+    load(&generate::scenario(seed, size).to_string())
+}
+
+#[test]
+fn the_decomposition_is_sound_and_close() {
+    let excesses = (0..60).into_par_iter().filter_map(|seed| {
+        let scenario = drawn(seed, Size { months: 2, ..Size::TINY });
+        let exact = solve(&scenario, Method::Whole, 0.0);
+        let split = solve(&scenario, Method::Decomposition, 0.0);
+        assert_eq!(exact.is_some(), split.is_some(), "seed {seed}");
+        let (exact, split) = exact.zip(split)?;
+        assert!(split.lower_bound.0 <= exact.total.0 + 0.02, "seed {seed}: the bound is too high");
+        assert!(split.total.0 >= exact.lower_bound.0 - 0.02, "seed {seed}: the MILP missed a plan");
+        Some(split.total / exact.total - 1.0)
+    });
+    let excesses: Vec<_> = excesses.collect();
+    let mean = excesses.iter().sum::<f64>() / excesses.len() as f64;
+    assert!(excesses.len() > 30 && mean <= 0.005, "{mean} over {} scenarios", excesses.len());
+}
+
+#[test]
+fn every_feature_at_once_gives_a_checked_plan_or_a_proof_of_none() {
+    let size =
+        Size { workloads: 3, offers: 6, steps: 4, features: 0.25, predicted: true, ..Size::TINY };
+    let planned = (0..60).into_par_iter().filter(|&seed| {
+        let scenario = drawn(seed, size);
+        let Some(solved) = solve(&scenario, Method::Automatic, 1.0) else { return false };
+        assert_eq!(check(&scenario, &Menu::new(&scenario), &solved.plan), Ok(()), "seed {seed}");
+        true
+    });
+    assert!(planned.count() >= 20);
+}
+
+#[test]
+fn lifting_the_rules_or_adding_an_offer_never_raises_the_optimum() {
+    (100..120).into_par_iter().for_each(|seed| {
+        let scenario = drawn(seed, Size { months: 1, ..Size::TINY });
+        let mut lifted = scenario.clone();
+        lifted.constraints = Constraints {
+            max_spot_share: scenario.constraints.max_spot_share,
+            ..Constraints::default()
+        };
+        let mut fewer = scenario.clone();
+        fewer.constraints.exclude.push(3);
+        let costs = [lifted, scenario, fewer].map(|each| optimum(&each).unwrap_or(f64::INFINITY));
+        assert!(costs.is_sorted_by(|a, b| *a <= b + 0.02), "seed {seed}: {costs:?}");
+    });
+}
+
+#[test]
+fn doubling_every_price_doubles_the_optimum() {
+    (200..215).into_par_iter().for_each(|seed| {
+        let scenario = drawn(seed, Size { months: 2, features: 0.0, ..Size::TINY });
+        let mut dearer = scenario.clone();
+        for offer in &mut dearer.offers {
+            let spot = offer
+                .spot
+                .iter_mut()
+                .flat_map(|spot| [Some(&mut spot.price), spot.fallback.as_mut()]);
+            let reserved = offer.terms.iter_mut().map(|term| match &mut term.payment {
+                Payment::Reserved { price, .. } => Some(price),
+                Payment::Owned { .. } => None,
+            });
+            spot.chain(reserved)
+                .chain([offer.on_demand.as_mut()])
+                .flatten()
+                .for_each(|price| price.0 *= 2.0);
+        }
+        assert!(
+            agree(optimum(&scenario), optimum(&dearer).map(|total| total / 2.0)),
+            "seed {seed}"
+        );
+    });
+}
+
+#[test]
+fn one_thread_and_many_give_the_same_plan() {
+    let scenario = drawn(1, DAY);
+    let [one, many] = [1, 5].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| solve(&scenario, Method::Decomposition, 0.005)).unwrap()
+    });
+    assert_eq!(one, many);
+}
+
+#[test]
+fn an_interrupt_returns_the_best_plan_so_far() {
+    let scenario = drawn(1, DAY);
+    let menu = Menu::new(&scenario);
+    let interrupt = Arc::new(AtomicBool::new(false));
+    let flag = interrupt.clone();
+    let progress = Arc::new(move |progress: Progress| {
+        _ = flag.fetch_or(progress.cost.is_some(), Ordering::Relaxed)
+    });
+    let options =
+        Options { interrupt, progress, time_limit: std::time::Duration::MAX, ..Options::default() };
+    let solved = optimize(&scenario, &menu, &options).unwrap();
+    assert!(solved.cut_short && !solved.optimal);
+    assert_eq!(check(&scenario, &menu, &solved.plan), Ok(()));
+    assert_eq!(optimize(&scenario, &menu, &options), Err(Error::TimeLimit));
+}
