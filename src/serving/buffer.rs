@@ -11,8 +11,15 @@ use crate::units::{Rate, Seconds, Share};
 
 /// The TPOT taken for a reply's length in time where the target gives none.
 const USUAL_TPOT: Seconds = Seconds(0.05);
-// These three decide only how much of a large fleet's smoothing is credited, and never whether a
-// plan is safe: each capacity is cut to what holds under the buffer that they give.
+// These decide only how much of a large fleet's smoothing is credited, and never whether a plan is
+// safe: each capacity is cut to what holds under the buffer that they give. They do not follow the
+// target, or a looser one would shrink the buffer and so cut capacity.
+/// A typical wait for the first token, apart from the prompt's own time.
+const TYPICAL_WAIT: Seconds = Seconds(0.5);
+/// A typical time for each token of a prompt.
+const TYPICAL_PREFILL: Seconds = Seconds(1.0 / 3000.0);
+/// A typical time for each token of a reply.
+const TYPICAL_DECODE: Seconds = Seconds(0.04);
 /// Standard deviations of the requests in flight.
 const DEVIATIONS: f64 = 0.7;
 /// Prompts in the time that one may wait.
@@ -26,7 +33,9 @@ pub(super) struct Smoothing {
     /// The squared coefficient of variation of the gaps between the workload's requests.
     pub gap_scv: f64,
     /// How long a request takes when it just keeps the target; `None` with no target.
-    pub lifetime: Option<Seconds>,
+    lifetime: Option<Seconds>,
+    /// How long a request of these lengths typically takes.
+    typical: Seconds,
     /// The spare rate that keeps prompts from colliding, for Poisson arrivals.
     spare: Rate,
 }
@@ -37,21 +46,27 @@ impl Smoothing {
             Burst::Random { gap_spread, .. } => gap_spread * gap_spread,
             Burst::Trace(_) => 1.0,
         };
-        let reply = latency.tpot.unwrap_or(USUAL_TPOT) * profile.decoded;
+        let decodes = profile.decoded > 0.0;
+        let has_target = latency.ttft.is_some() || (decodes && latency.tpot.is_some());
+        let lifetime = has_target.then(|| {
+            latency.ttft.unwrap_or_default() + latency.tpot.unwrap_or(USUAL_TPOT) * profile.decoded
+        });
+        let first_token = TYPICAL_WAIT + TYPICAL_PREFILL * profile.fresh;
+        let reply = TYPICAL_DECODE * profile.decoded;
         // A prompt that meets another delays its own first token, or stalls a reply.
-        let stall = latency.tpot.filter(|_| profile.decoded > 0.0).map(|_| reply * 0.3);
-        let window = latency.ttft.into_iter().chain(stall).reduce(Seconds::min);
+        let window = if decodes { first_token.min(reply * 0.3) } else { first_token };
         // Roughly the share of a replica's time that prompts take, on any chip.
         let in_prompts = profile.fresh / (profile.fresh + 20.0 * profile.decoded + 500.0);
-        let spare = window.map_or(0.0, |window| SPARE_PROMPTS * in_prompts / window.0);
-        let lifetime = window.map(|_| latency.ttft.unwrap_or_default() + reply);
-        Self { gap_scv, lifetime, spare: Rate(spare) }
+        let spare = Rate(SPARE_PROMPTS * in_prompts / window.0);
+        Self { gap_scv, lifetime, typical: first_token + reply, spare }
     }
 
     /// The factor on a rate: the square-root rule on the requests in flight, with the spare rate.
     pub fn factor(&self, rate: Rate) -> f64 {
-        let Some(lifetime) = self.lifetime else { return 1.0 };
-        let in_flight = (rate.0 * lifetime.0).max(1e-9);
+        if self.lifetime.is_none() {
+            return 1.0;
+        }
+        let in_flight = (rate.0 * self.typical.0).max(1e-9);
         let swell = DEVIATIONS * (self.gap_scv / in_flight).sqrt();
         let collisions = self.gap_scv * self.spare.0 / rate.0.max(1e-9);
         1.0 + swell.hypot(collisions).min(LARGEST)

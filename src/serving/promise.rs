@@ -1,5 +1,6 @@
 //! The highest request rate at which a replica keeps a latency target.
 
+use std::iter::successors;
 use std::sync::Arc;
 
 use super::buffer::Smoothing;
@@ -14,6 +15,8 @@ use crate::units::{Rate, Seconds, Share, Tokens};
 pub(super) const LARGE_FLEET: f64 = 12.0;
 /// The smallest step worth running, in tokens.
 const SMALLEST_CHUNK: f64 = 256.0;
+/// How closely the most load is found.
+const RESOLUTION: f64 = 1.01;
 // Margins for the formulas' error against the replay: the shares of the rate, of the misses allowed
 // and of each target that a capacity uses. The last three count most where latency barely moves
 // with load, so that a small error in one is a large error in the other.
@@ -82,48 +85,56 @@ impl Promise {
         let mut server = Server::new(replica.clone(), role, self.levers);
         self.check_alone(&server)?;
         let mut best = self.search(&self.queue(&server, LARGE_FLEET));
+        let mut rate = self.in_any_fleet(&server, best.rate);
         // A smaller step stalls running replies for less time, and prefills more slowly.
-        let mut chunk = server.chunk() / 2.0;
-        while role == Role::Whole
-            && best.limit != Limit::Memory
-            && self.tpot(role).is_some()
-            && chunk >= SMALLEST_CHUNK
-        {
+        let chunks = successors(Some(server.chunk()), |chunk| Some(chunk / 2.0)).skip(1);
+        let stalls_count = role == Role::Whole && self.tpot(role).is_some();
+        for chunk in chunks.take_while(|&chunk| stalls_count && chunk >= SMALLEST_CHUNK) {
             let smaller = server.with_chunk(chunk);
             let queue = self.queue(&smaller, LARGE_FLEET);
-            let takes_more = || {
-                queue.at(best.arrivals * 1.05).is_some_and(|state| self.broken(&state).is_none())
-            };
-            if self.check_alone(&smaller).is_ok() && (best.arrivals == 0.0 || takes_more()) {
-                let found = self.search(&queue);
-                if found.rate > best.rate * 1.02 {
-                    (best, server) = (found, smaller);
+            // Breaking the promise at no more than the best rate, it is not worth a search.
+            let falls_short = queue.at(best.arrivals * RESOLUTION).is_some_and(|state| {
+                state.rate() <= rate * RESOLUTION && self.broken(&state).is_some()
+            });
+            if falls_short || self.check_alone(&smaller).is_err() {
+                continue;
+            }
+            let found = self.search(&queue);
+            if found.rate > rate {
+                let safe = self.in_any_fleet(&smaller, found.rate);
+                if safe > rate {
+                    (best, rate, server) = (found, safe, smaller);
                 }
             }
-            chunk /= 2.0;
         }
-        self.rate(server, best)
+        self.finish(server, best, rate)
     }
 
     /// The capacity of a server whose limits are already chosen.
     pub(super) fn capacity_on(&self, server: &Server) -> Result<Capacity, Miss> {
         self.check_alone(server)?;
-        self.rate(server.clone(), self.search(&self.queue(server, LARGE_FLEET)))
+        let large = self.search(&self.queue(server, LARGE_FLEET));
+        self.finish(server.clone(), large, self.in_any_fleet(server, large.rate))
     }
 
-    /// The rate that is safe in a fleet of any size, given the buffer that each size is bought with.
-    fn rate(&self, server: Server, large: Found) -> Result<Capacity, Miss> {
-        let alone = self.search(&self.queue(&server, 1.0));
-        if large.rate == Rate(0.0) || alone.rate == Rate(0.0) {
-            return Err(self.nearest_miss(&server));
-        }
+    /// The rate that is safe in a fleet of any size, given the buffer that each size is bought with
+    /// and the rate in a large one.
+    fn in_any_fleet(&self, server: &Server, large: Rate) -> Rate {
+        let alone = self.search(&self.queue(server, 1.0)).rate;
         let rates = [1.0, 2.0, 3.0, 5.0, 8.0].map(|replicas: f64| {
             let roughness = (1.0 / replicas - 1.0 / LARGE_FLEET) / (1.0 - 1.0 / LARGE_FLEET);
-            let each = large.rate - (large.rate - alone.rate) * roughness.powf(0.8);
+            let each = large - (large - alone) * roughness.powf(0.8);
             each * self.smoothing.factor(each * (replicas / self.share.0))
         });
-        let rate = rates.into_iter().fold(large.rate, Rate::min) * RATE_KEPT;
+        rates.into_iter().fold(large, Rate::min)
+    }
+
+    fn finish(&self, server: Server, large: Found, rate: Rate) -> Result<Capacity, Miss> {
+        if rate <= Rate(0.0) {
+            return Err(self.nearest_miss(&server));
+        }
         let Found { limit, gate, prefill_share, .. } = large;
+        let rate = rate * RATE_KEPT;
         Ok(Capacity { rate, server, limit, gate, prefill_share, promise: self.clone() })
     }
 
@@ -230,7 +241,7 @@ pub(super) fn highest<'a>(
         return (0.0, None);
     };
     let mut high = low * 6.0;
-    while high > low * 1.01 {
+    while high > low * RESOLUTION {
         let middle = (low * high).sqrt();
         match attempt(middle) {
             Some(state) => (low, best) = (middle, state),
