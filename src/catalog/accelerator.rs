@@ -132,7 +132,7 @@ impl Accelerator {
     }
 
     /// Whether its link reaches across the nodes of a rack, as in an NVL72.
-    pub fn is_rack_scale(&self) -> bool {
+    fn is_rack_scale(&self) -> bool {
         self.link.domain > self.gpus_per_node.max(8)
     }
 

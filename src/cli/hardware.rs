@@ -10,7 +10,6 @@ use super::Failure;
 use crate::catalog::{Catalog, Engine, Measurement, Model, Precision};
 use crate::input::measurements::{self, Defaults};
 use crate::input::{self, Problem, calibration, limits, model_config};
-use crate::units::Count;
 
 /// Reads one of a type's names, in any letter case.
 pub(super) fn choice<T: FromStr + VariantNames>(text: &str) -> Result<T, String> {
@@ -33,16 +32,12 @@ pub(super) fn model(
     catalog: &Catalog,
     inputs: &mut Vec<PathBuf>,
 ) -> Result<Arc<Model>, Problem> {
-    if let Some(model) = catalog.model(name) {
-        return Ok(model.clone());
-    }
-    if model_config::is_path(Path::new(name)) {
+    if catalog.model(name).is_none() && model_config::is_path(Path::new(name)) {
         let (config, beside) = model_config::files(name.as_ref());
         inputs.extend([config].into_iter().chain(beside));
         return model_config::read(name.as_ref()).map(Arc::new);
     }
-    let sized = name.parse().ok().and_then(|Count(parameters)| Model::from_parameters(parameters));
-    sized.map(Arc::new).ok_or_else(|| Problem::unknown("model", name, catalog.model_names()))
+    input::named_model(name, catalog)
 }
 
 /// The flag that loads a calibration.

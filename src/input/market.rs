@@ -10,7 +10,7 @@ use serde::Deserialize;
 use super::decode::{Part, each};
 use super::offer::{self, OfferKeys, is_on_sale};
 use super::price_list::{self, ListInput, PriceList};
-use super::{Context, Key, Name, Problem, ShortOrMap, limits, names};
+use super::{Context, Key, Name, Problem, ShortOrMap, limits, names, plausible};
 use crate::catalog::Catalog;
 use crate::scenario::{Existing, Offer, Payment};
 use crate::units::Share;
@@ -123,7 +123,7 @@ pub(super) fn discount(
     }
 }
 
-/// Refuses offers that nothing can come of, and notes where supply is not limited.
+/// Refuses offers that nothing can come of, and notes odd figures and unlimited supply.
 pub(super) fn check(offers: &[Offer], existing: &[Existing], cx: &mut Context) {
     for (id, offer) in offers.iter().enumerate() {
         if !is_on_sale(offer) && !existing.iter().any(|contract| contract.offer == id) {
@@ -132,6 +132,7 @@ pub(super) fn check(offers: &[Offer], existing: &[Existing], cx: &mut Context) {
             cx.report(&at, problem.help("on_demand, spot, reserved or own"));
         }
     }
+    plausible::note(offers, cx);
     let on_sale = || offers.iter().filter(|offer| is_on_sale(offer));
     match on_sale().filter(|offer| offer.max_nodes.is_none()).count() {
         0 => {}

@@ -33,17 +33,27 @@ pub(crate) fn read(keys: &ModelKeys, at: &Key, cx: &mut Context) -> Option<Arc<M
             return Some(Arc::new(model));
         }
     };
-    let catalog = Catalog::builtin();
-    if let Some(model) = catalog.model(name) {
-        return Some(model.clone());
-    }
-    let path = cx.resolve(name);
-    if !model_config::is_path(&path) {
-        return cx.refuse(at, Problem::unknown("model", name, catalog.model_names()));
+    let (catalog, path) = (Catalog::builtin(), cx.resolve(name));
+    if catalog.model(name).is_some() || !model_config::is_path(&path) {
+        let model = cx.check(at, named_model(name, &catalog))?;
+        model.assumed_shape.iter().for_each(|shape| cx.assume(shape));
+        return Some(model);
     }
     let (config, beside) = model_config::files(&path);
     for file in [config].into_iter().chain(beside) {
         cx.file(at, file.strip_prefix(cx.resolve("")).unwrap_or(&file))?;
     }
     cx.check(at, model_config::read(&path)).map(Arc::new)
+}
+
+/// The model with this name in the catalog, or a dense one of this size, such as 70B.
+pub(crate) fn named_model(name: &str, catalog: &Catalog) -> Result<Arc<Model>, Problem> {
+    let sized = || Model::from_parameters(name.parse::<Count>().ok()?.0).map(Arc::new);
+    catalog.model(name).cloned().or_else(sized).ok_or_else(|| {
+        // The nearest name is often another size of the same family, which would plan another fleet.
+        let unknown = Problem::unknown("model", name, catalog.model_names());
+        let nearest = unknown.help.clone().unwrap_or_default();
+        unknown
+            .help(format!("{nearest}\n       for another model, give the path of its config.json"))
+    })
 }

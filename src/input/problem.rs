@@ -82,19 +82,19 @@ impl Problem {
     }
 
     /// Names the file.
-    pub fn in_file(mut self, file: &Path) -> Self {
+    pub(crate) fn in_file(mut self, file: &Path) -> Self {
         self.place.file = Some(file.to_owned());
         self
     }
 
     /// Names the line, from 1.
-    pub fn on_line(mut self, line: usize) -> Self {
+    pub(crate) fn on_line(mut self, line: usize) -> Self {
         self.place.line = Some(line);
         self
     }
 
     /// Names the key or column.
-    pub fn at_key(mut self, key: impl fmt::Display) -> Self {
+    pub(crate) fn at_key(mut self, key: impl fmt::Display) -> Self {
         self.place.key = Some(key.to_string());
         self
     }

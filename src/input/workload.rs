@@ -199,6 +199,11 @@ fn latency(keys: &WorkloadKeys, at: &Key, cx: &mut Context) -> Option<Latency> {
         cx.assume(format!(
             "The measured capacities of {name:?} are taken to keep its latency target."
         ));
+        if keys.model.is_some() {
+            cx.assume(format!(
+                "Since {name:?} has a model, its buffer for bursts covers measured replicas too."
+            ));
+        }
     }
     for (field, time) in [("ttft", ttft), ("tpot", tpot)] {
         let is_real = time.is_none_or(|time| time.0 > 0.0 && time.0 <= 86_400.0);

@@ -92,13 +92,4 @@ impl Scenario {
         let Share(of_peak) = self.workloads[workload].traffic.shape[when.step];
         self.peak_demand(workload, when.outlook, when.month) * of_peak
     }
-
-    /// The nodes of an offer that existing contracts hold in a month.
-    pub fn existing_nodes(&self, offer: OfferId, month: Month) -> u32 {
-        self.existing
-            .iter()
-            .filter(|existing| existing.offer == offer && month.0 <= existing.months_left)
-            .map(|existing| existing.nodes)
-            .sum()
-    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Candidate, Menu, Miss, Role, Target, WorkloadMenu};
+use super::{Candidate, Footprint, Menu, Miss, Role, Target, WorkloadMenu};
 use crate::catalog::Precision;
 use crate::roofline::Misfit;
 use crate::scenario::{OfferId, Scenario, Serving, Workload, WorkloadId};
@@ -119,7 +119,14 @@ impl Case<'_> {
                 let cause = format!("no deployment of {name} can {what}");
                 (cause, Some(format!("{candidate}, {how}")), remedies(serving, miss))
             }
-            _ => (format!("no offer that {name} may use can run it"), None, Vec::new()),
+            _ => {
+                let (closest, remedy) = self.closest_measured(class).unzip();
+                (
+                    format!("no offer that {name} may use can run it"),
+                    closest,
+                    Vec::from_iter(remedy),
+                )
+            }
         };
         let elsewhere = self.menu.deployments.iter().filter(|each| {
             each.role == Role::Whole && each.capacity[class].is_some() && !each.accelerator.consumer
@@ -139,6 +146,31 @@ impl Case<'_> {
             _ => None,
         });
         Unservable { workload, class, cause, closest, remedies }
+    }
+
+    /// What keeps a measured replica of an offered chip from serving a class, and the way out.
+    fn closest_measured(&self, class: usize) -> Option<(String, String)> {
+        let Workload { measured, allowed, classes, .. } = self.workload;
+        let offered = measured.iter().filter_map(|each| {
+            let offers = self.scenario.offers.iter().filter(|offer| {
+                offer.accelerator.name == each.accelerator.name && allowed.includes(offer)
+            });
+            Some((each, offers.map(|offer| offer.gpus_per_node).max()?))
+        });
+        let (each, largest) =
+            offered.min_by_key(|(each, _)| (each.capacity[class].is_none(), each.gpus))?;
+        let chip = &each.accelerator.name;
+        let replica = format!("{chip}, {}, as measured", Footprint::Gpus(each.gpus));
+        Some(match each.capacity[class] {
+            Some(_) => (
+                format!("{replica}, which must lie in one node; the largest has {largest}"),
+                format!("a measurement on no more than {}", Footprint::Gpus(largest)),
+            ),
+            None => (
+                format!("{replica}, which lists no capacity for this class"),
+                format!("a capacity for {:?} on {chip} under measured", classes[class].name),
+            ),
+        })
     }
 
     /// The miss that the least change would mend: a latency before a context, and that before weights.

@@ -230,6 +230,18 @@
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
 
+- name: llama-3.2-3b
+  aliases: [meta-llama/Llama-3.2-3B-Instruct, meta-llama/Llama-3.2-3B]
+  hidden: 3072
+  vocabulary: 128256
+  tied_embeddings: true
+  max_positions: 131072
+  mixers:
+    - { kind: attention, layers: 28, heads: 24, kv_heads: 8, head_size: 128 }
+  dense: { layers: 28, width: 8192 }
+  source: "a copy of the publisher's config.json in citsjtu2020/LLM-Prof@8434c8d"
+  date: "2027-01"
+
 - name: llama-3.3-70b
   aliases: [meta-llama/Llama-3.3-70B-Instruct]
   hidden: 8192
@@ -364,6 +376,17 @@
   source: "a public copy of the publisher's config.json"
   date: "2027-01"
 
+- name: qwen2.5-14b
+  aliases: [Qwen/Qwen2.5-14B-Instruct, Qwen/Qwen2.5-14B]
+  hidden: 5120
+  vocabulary: 152064
+  max_positions: 131072
+  mixers:
+    - { kind: attention, layers: 48, heads: 40, kv_heads: 8, head_size: 128 }
+  dense: { layers: 48, width: 13824 }
+  source: "a copy of the publisher's config.json in citsjtu2020/LLM-Prof@8434c8d"
+  date: "2027-01"
+
 - name: qwen2.5-32b
   aliases: [Qwen/Qwen2.5-32B-Instruct, Qwen/Qwen2.5-32B]
   hidden: 5120
@@ -373,6 +396,18 @@
     - { kind: attention, layers: 64, heads: 40, kv_heads: 8, head_size: 128 }
   dense: { layers: 64, width: 27648 }
   source: "a public copy of the publisher's config.json"
+  date: "2027-01"
+
+- name: qwen2.5-3b
+  aliases: [Qwen/Qwen2.5-3B-Instruct, Qwen/Qwen2.5-3B]
+  hidden: 2048
+  vocabulary: 151936
+  tied_embeddings: true
+  max_positions: 32768
+  mixers:
+    - { kind: attention, layers: 36, heads: 16, kv_heads: 2, head_size: 128 }
+  dense: { layers: 36, width: 11008 }
+  source: "a copy of the publisher's config.json in citsjtu2020/LLM-Prof@8434c8d"
   date: "2027-01"
 
 - name: qwen2.5-72b
@@ -469,6 +504,31 @@
   block_scaled: true
   precision: fp8
   source: "a public copy of the publisher's config.json"
+  date: "2027-01"
+
+- name: qwen3-4b
+  aliases: [Qwen/Qwen3-4B]
+  hidden: 2560
+  vocabulary: 151936
+  tied_embeddings: true
+  max_positions: 40960
+  mixers:
+    - { kind: attention, layers: 36, heads: 32, kv_heads: 8, head_size: 128 }
+  dense: { layers: 36, width: 9728 }
+  block_scaled: true
+  source: "a copy of the publisher's config.json in citsjtu2020/LLM-Prof@8434c8d"
+  date: "2027-01"
+
+- name: qwen3-8b
+  aliases: [Qwen/Qwen3-8B]
+  hidden: 4096
+  vocabulary: 151936
+  max_positions: 40960
+  mixers:
+    - { kind: attention, layers: 36, heads: 32, kv_heads: 8, head_size: 128 }
+  dense: { layers: 36, width: 12288 }
+  block_scaled: true
+  source: "a copy of the publisher's config.json in citsjtu2020/LLM-Prof@8434c8d"
   date: "2027-01"
 
 - name: qwen3-coder-30b-a3b

@@ -88,6 +88,7 @@ impl<'a> Columns<'a> {
                 None => listing.keys.insert(field.key.into(), value),
             };
         }
+        self.count_in_chip(row, listing)?;
         self.identify(row, listing)?;
         let mut reserved = Vec::new();
         for &(column, kind) in &self.prices {
@@ -121,6 +122,19 @@ impl<'a> Columns<'a> {
         }
         if !reserved.is_empty() {
             listing.set("reserved", reserved);
+        }
+        Ok(())
+    }
+
+    /// Takes the node's size from a chip written as `8x H100`.
+    fn count_in_chip(&self, row: &Row, listing: &mut Listing) -> Result<(), Fault> {
+        let text = self.text(row, "gpu").unwrap_or_default();
+        let Some((count, chip)) = headings::counted_chip(&text) else { return Ok(()) };
+        listing.set("gpu", headings::chip_name(chip));
+        match listing.keys.get("gpus_per_node").and_then(Value::as_u64) {
+            Some(size) if size == count => {}
+            None if count <= 8 => listing.set("gpus_per_node", count),
+            _ => return Err(Fault::Row(format!("{text:?} could be one node or the whole order"))),
         }
         Ok(())
     }

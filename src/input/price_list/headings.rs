@@ -245,6 +245,20 @@ pub(super) fn flag(text: &str) -> Option<bool> {
     }
 }
 
+/// The count and the chip in `8x H100`, `H100 x8` or `H100:8`.
+pub(super) fn counted_chip(text: &str) -> Option<(u64, &str)> {
+    let count = |digits: &str| digits.trim().parse().ok();
+    let times = ['x', 'X', '×'];
+    let leading = text.split_once(times).and_then(|(digits, chip)| Some((count(digits)?, chip)));
+    let trailing = || {
+        // The X of `MI300X` or `RTX 4090` is part of a word.
+        let spaced = text.rsplit_once(times).filter(|(chip, _)| chip.ends_with(' '));
+        let (chip, digits) = text.rsplit_once(':').or(spaced)?;
+        Some((count(digits)?, chip))
+    };
+    leading.or_else(trailing).filter(|(_, chip)| !chip.trim().is_empty())
+}
+
 /// A chip's name without the words around it: `NVIDIA HGX H100 SXM5 80GB` is `H100 SXM5`.
 pub(super) fn chip_name(text: &str) -> String {
     let extra = ["nvidia", "amd", "instinct", "geforce", "hgx", "dgx", "gpu", "oam"];

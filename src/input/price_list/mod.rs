@@ -26,11 +26,12 @@ use super::decode::{Part, all};
 use super::offer::{self, OfferKeys, SpotKeys};
 use super::table::Table;
 use super::{
-    Choice, Context, Key, Name, OneOrList, Problem, ShortOrMap, file, limits, names, yaml,
+    Choice, Context, Key, Name, OneOrList, Problem, ShortOrMap, file, limits, names, plausible,
+    yaml,
 };
 use crate::catalog::Catalog;
 use crate::scenario::Offer;
-use crate::units::{Hours, Share};
+use crate::units::{Hours, Per, Share};
 
 /// The name of the list that ships with the program.
 pub const BUILTIN: &str = "builtin";
@@ -267,6 +268,11 @@ fn offer_of(
         }
         let offer = offer::read(&keys, &at, catalog, months, cx)?;
         cx.require(&at, offer::is_on_sale(&offer), "every price is blank or zero")?;
+        let reserved = keys.reserved.iter().flat_map(OneOrList::as_slice).map(|term| term.price);
+        let size_counts = keys.gpus_per_node.is_none()
+            && keys.on_demand.into_iter().chain(reserved).any(|price| price.per == Per::Node);
+        let cause = "its price is too low for a node of 8 GPUs, and it gives no gpus_per_node";
+        cx.require(&at, !(size_counts && plausible::is_too_cheap(&offer)), cause)?;
         Some(offer)
     });
     offer.map_err(|problem| problem.message)

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::input::{OneOrList, ShortOrMap};
+use crate::input::{Name, OneOrList, ShortOrMap};
 use crate::units::{BytesPerSecond, Factor, Margin, Seconds, Share, Tokens};
 
 /// A workload's `requests`: one kind, a trace, or a list of classes.
@@ -40,7 +40,7 @@ pub(crate) struct RequestsKeys {
 #[serde(deny_unknown_fields, expecting = "a class like { name: short, share: 80% }")]
 pub(crate) struct ClassKeys {
     /// Unique in the workload.
-    pub name: String,
+    pub name: Name,
     /// Its share of the workload's requests.
     pub share: Share,
     /// The mean prompt.

@@ -9,7 +9,7 @@ pub(crate) use keys::{
 use keys::{ClassKeys, RequestsKeys};
 
 use super::trace::{self, Cut, Hits};
-use super::{Context, Key, OneOrList, Problem, ShortOrMap, limits};
+use super::{Context, Key, Name, OneOrList, Problem, ShortOrMap, limits};
 use crate::scenario::{Burst, Disaggregation, Levers, RequestClass, Sizes, Speculation, Spread};
 use crate::units::{Rate, Share, Tokens, significant};
 
@@ -77,7 +77,7 @@ pub(crate) fn resolve(keys: &Keys, at: &Key, cx: &mut Context) -> Option<Resolve
         cx.report(&at.field("prefix_cache"), problem.help("a hit rate, such as 40%"));
     }
     let sizes = classes.iter().filter_map(|class| class.sizes.as_ref());
-    if let Some(longest) = sizes.map(Sizes::longest).reduce(Tokens::max)
+    if let Some(longest) = sizes.map(Sizes::longest).chain(keys.max_context).reduce(Tokens::max)
         && let Some(declared) = keys.model_context.filter(|declared| longest > *declared)
     {
         cx.assume(format!(
@@ -106,7 +106,7 @@ fn single(keys: &Keys, one: &RequestsKeys, at: &Key, cx: &mut Context) -> Option
         cx.require(&at.field(name), !written, &format!("{name} applies only to a trace"));
     }
     let all = ClassKeys {
-        name: "all".into(),
+        name: Name("all".into()),
         share: Share(1.0),
         input_tokens: one.input_tokens,
         output_tokens: one.output_tokens,
@@ -125,7 +125,7 @@ fn listed(
     let counts = format!("a workload has from 1 to {} classes", limits::CLASSES);
     cx.require(at, (1..=limits::CLASSES).contains(&list.len()), &counts)?;
     for (place, again) in list.iter().enumerate().duplicates_by(|(_, class)| &class.name) {
-        let cause = format!("two classes are named {:?}", again.name);
+        let cause = format!("two classes are named {:?}", again.name.0);
         cx.report(&at.item(place).field("name"), Problem::new(cause));
     }
     let total: Share = list.iter().map(|class| class.share).sum();
@@ -160,7 +160,7 @@ fn class(keys: &Keys, class: &ClassKeys, at: &Key, cx: &mut Context) -> Option<R
         Some((input, output)) => Some(self::sizes(keys, class, input, output, at, cx)?),
         None => None,
     };
-    Some(RequestClass { name: class.name.clone(), share: class.share, sizes })
+    Some(RequestClass { name: class.name.0.clone(), share: class.share, sizes })
 }
 
 fn sizes(

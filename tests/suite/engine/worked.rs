@@ -130,3 +130,18 @@ fn names_ignore_case_and_every_entry_has_its_source() {
         assert!(model.aliases.iter().all(|alias| catalog.model(alias) == Some(model)));
     }
 }
+
+#[test]
+fn small_dense_models_have_their_published_sizes() {
+    let catalog = Catalog::builtin();
+    for (name, billions) in [
+        ("llama-3.2-3b", 3.21),
+        ("qwen2.5-3b", 3.09),
+        ("qwen2.5-14b", 14.7),
+        ("qwen3-4b", 4.0),
+        ("qwen3-8b", 8.2),
+    ] {
+        let counted = catalog.model(name).unwrap().parameters() / 1e9;
+        assert!((counted / billions - 1.0).abs() < 0.01, "{name}: {counted}");
+    }
+}

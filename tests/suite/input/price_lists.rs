@@ -205,3 +205,40 @@ fn real_catalogs_give_plausible_offers() {
         assert_relative_eq!(joined.0, machine.0, max_relative = 0.01);
     }
 }
+
+#[test]
+fn a_count_beside_the_chip_is_the_size_of_the_node() {
+    let loaded = with_list(
+        "prices_per: node-hour",
+        "gpu,price
+4x NVIDIA H100 80GB,12
+2×MI300X,4
+B200 x8,40
+H200:1,3
+MI300X,16
+64x H100,192
+",
+    );
+    let offers = loaded.scenario.offers[1..].iter();
+    let nodes = offers.map(|offer| (offer.accelerator.name.as_str(), offer.gpus_per_node));
+    let expected = [("h100-sxm", 4), ("mi300x", 2), ("b200", 8), ("h200-sxm", 1), ("mi300x", 8)];
+    assert_eq!(nodes.collect::<Vec<_>>(), expected);
+    assert!(loaded.scenario.assumptions.concat().contains("one node or the whole order"));
+}
+
+#[test]
+fn the_price_of_one_gpu_is_not_spread_over_an_assumed_eight() {
+    let loaded = with_list("prices_per: node-hour", "gpu,price\nH100,2.50\nH200,28\n");
+    assert_eq!(listed(&loaded), [("acme-h200", "h200-sxm")]);
+    assert!(loaded.scenario.assumptions.concat().contains("too low for a node of 8 GPUs"));
+}
+
+#[test]
+fn a_figure_that_looks_eight_times_out_is_pointed_out() {
+    let is_noted = |change| base_with(&[change]).assumptions.concat().contains("Check ");
+    for slip in ["on_demand=$3/node-hour", "on_demand=$24/gpu-hour", "node_power=700W"] {
+        let assumed = base_with(&[&format!("offers.north.{slip}")]).assumptions;
+        assert!(assumed.concat().contains("Check "), "{slip}");
+    }
+    assert!(!is_noted("offers.north.node_power=6kW") && !is_noted("price_lists=builtin"));
+}

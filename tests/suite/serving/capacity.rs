@@ -5,6 +5,7 @@ use fleetmix::roofline::{Gate, Misfit};
 use fleetmix::scenario::{Sizes, Spread};
 use fleetmix::serving::{Footprint, Limit, Miss, Reason};
 use fleetmix::units::{Rate, Seconds, Tokens};
+use itertools::Itertools;
 
 use super::{Case, chat, refusal};
 
@@ -30,6 +31,56 @@ fn a_harder_promise_lowers_capacity() {
 }
 
 #[test]
+fn a_looser_target_never_asks_for_more_gpus() {
+    for (key, times) in
+        [("tpot", [40, 50, 60, 115, 300]), ("ttft", [700, 1000, 2000, 8000, 60_000])]
+    {
+        let cases = times.map(|time| chat(&["precision=fp8", &format!("latency.{key}={time}ms")]));
+        for (tighter, looser) in cases.iter().tuple_windows() {
+            assert_eq!(required(tighter), required(looser));
+            for before in &tighter.menu.workloads[0].deployments {
+                let after = looser.menu.workloads[0].deployments.iter().filter(|each| {
+                    (&each.accelerator, each.footprint) == (&before.accelerator, before.footprint)
+                });
+                let after = after.map(|each| each.capacity[0].unwrap().0).fold(0.0, f64::max);
+                let name = &before.prediction.as_ref().unwrap().candidate;
+                // Each search for a capacity ends within 1%.
+                assert!(after >= 0.99 * before.capacity[0].unwrap().0, "{key}: {name}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_measurement_that_cannot_serve_says_why() {
+    let message = |changes: &[&str]| {
+        let case = chat(changes);
+        case.menu.unservable(&case.scenario)[0].to_string()
+    };
+    let wide = message(&["measured={ gpu: h200, gpus: 16, capacity: 9 req/s }"]);
+    assert!(wide.contains("must lie in one node; the largest has 8"), "{wide}");
+    let partial = message(&[
+        "model=",
+        "requests=[{ name: 1, share: 50% }, { name: 2, share: 50% }]",
+        "measured={ gpu: h200, gpus: 2, capacity: { 1: 9 req/s } }",
+    ]);
+    assert!(partial.contains("a capacity for \"2\" on h200-sxm"), "{partial}");
+}
+
+#[test]
+fn a_context_past_the_models_own_is_stated() {
+    let says = |change| chat(&[change]).scenario.assumptions.concat().contains("been extended");
+    assert!(says("max_context=200k") && !says("max_context=128k"));
+}
+
+#[test]
+fn a_model_may_be_a_size_and_an_unknown_one_points_to_its_config() {
+    let assumed = |change| chat(&[change]).scenario.assumptions;
+    assert_eq!(assumed("model=70B"), assumed("model={ parameters: 70B }"));
+    assert!(refusal(&["model=qwen3-1.7b"]).contains("the path of its config.json"));
+}
+
+#[test]
 fn capacity_does_not_depend_on_demand_or_other_offers() {
     let usual = chat(&[]);
     assert_eq!(chat(&["traffic.peak=4000 req/s"]).per_gpu(), usual.per_gpu());
@@ -44,7 +95,11 @@ fn latency_at_capacity_is_near_the_target_that_limits_it() {
         let capacity = &deployment.prediction.as_ref().unwrap().capacity;
         let (point, curve) = (capacity.point(), capacity.curve(4));
         assert!(point.ttft.unwrap() <= Seconds(1.0) && point.tpot.unwrap() <= Seconds(0.05));
-        assert!(curve[0].tpot < curve[3].tpot && curve[3].rate >= point.rate * 0.99);
+        // Replies that hardly ever overlap do not slow one another.
+        let is_slower = curve[0].tpot < curve[3].tpot
+            || (curve[3].running < 0.5 && curve[0].ttft < curve[3].ttft);
+        let rises = is_slower && curve[3].rate >= point.rate * 0.99;
+        assert!(rises, "{}: {curve:?}", deployment.prediction.as_ref().unwrap().candidate);
         limited_by_tpot +=
             usize::from(capacity.limit == Limit::Tpot && point.tpot > Some(Seconds(0.04)));
     }
