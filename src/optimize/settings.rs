@@ -15,6 +15,8 @@ pub struct Options {
     pub gap: Share,
     /// Stop after this long, with the best plan found.
     pub time_limit: Duration,
+    /// How much work to spend while the gap is open.
+    pub effort: Effort,
     /// How the problem is handed to the solver.
     pub method: Method,
     /// Hold exactly these new commitments, and choose only the rentals.
@@ -32,6 +34,7 @@ impl Default for Options {
         Self {
             gap: Share(0.005),
             time_limit: Duration::from_secs(60),
+            effort: Effort::Full,
             method: Method::Automatic,
             commitments: None,
             candidates: Vec::new(),
@@ -39,6 +42,15 @@ impl Default for Options {
             progress: Arc::new(|_| ()),
         }
     }
+}
+
+/// How much work a search spends while its gap is open.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// All that helps, for a plan to act on.
+    Full,
+    /// One short pass, for an estimate: a little dearer, with a sound but weaker bound.
+    Quick,
 }
 
 /// How the problem is handed to the solver.

@@ -39,7 +39,7 @@ pub(super) struct Mark(usize);
 
 /// When a MILP search stops.
 #[derive(Clone, Copy)]
-pub(super) struct Effort {
+pub(super) struct Limits {
     pub relative_gap: f64,
     pub absolute_gap: f64,
     /// The simplex iterations after which a search that has a solution gives up.
@@ -166,18 +166,18 @@ impl<'a> Solver<'a> {
     }
 
     /// Solves with these variables whole. With `warm`, the last solution is the one to beat.
-    pub fn search(&mut self, whole: &[Var], effort: Effort, warm: bool) -> Result<Searched, Error> {
+    pub fn search(&mut self, whole: &[Var], limits: Limits, warm: bool) -> Result<Searched, Error> {
         self.set_whole(whole, 1);
         self.model.set_option("presolve", "on");
-        self.model.set_option("mip_rel_gap", effort.relative_gap);
-        self.model.set_option("mip_abs_gap", effort.absolute_gap);
+        self.model.set_option("mip_rel_gap", limits.relative_gap);
+        self.model.set_option("mip_abs_gap", limits.absolute_gap);
         self.model.set_option("mip_heuristic_run_feasibility_jump", false);
         // Presolve and the heuristics' own searches never ask the callback.
         self.model.set_option("time_limit", self.clock.left().as_secs_f64().max(1e-3));
         if warm {
             self.model.set_solution(Some(&self.values), None, None, None);
         }
-        let status = self.run(ffi::kHighsCallbackMipInterrupt, Some(effort))?;
+        let status = self.run(ffi::kHighsCallbackMipInterrupt, Some(limits))?;
         let (mut bound, mut solution) = (f64::NEG_INFINITY, 0);
         // SAFETY: the model is live, the names end in a nul, and each answer has its place.
         unsafe {
@@ -218,11 +218,11 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn run(&mut self, callback: c_int, effort: Option<Effort>) -> Result<c_int, Error> {
+    fn run(&mut self, callback: c_int, limits: Option<Limits>) -> Result<c_int, Error> {
         if self.clock.is_up() {
             return Err(Error::TimeLimit);
         }
-        let watch = Watch { clock: self.clock, effort };
+        let watch = Watch { clock: self.clock, limits };
         let model = self.model.as_mut_ptr();
         // SAFETY: the model is live, and `watch` outlives the only run that can call back with it.
         unsafe {
@@ -258,7 +258,7 @@ fn is_settled(status: c_int) -> bool {
 
 struct Watch<'a> {
     clock: &'a Clock,
-    effort: Option<Effort>,
+    limits: Option<Limits>,
 }
 
 unsafe extern "C" fn stop_if_due(
@@ -270,8 +270,8 @@ unsafe extern "C" fn stop_if_due(
 ) {
     // SAFETY: HiGHS passes live structs to an interrupt callback, and the pointer that `run` gave.
     let (state, answer, watch) = unsafe { (&*state, &mut *answer, &*watch.cast::<Watch>()) };
-    let spent = watch.effort.is_some_and(|effort| {
-        state.mip_total_lp_iterations >= effort.iterations && state.mip_primal_bound.is_finite()
+    let spent = watch.limits.is_some_and(|limits| {
+        state.mip_total_lp_iterations >= limits.iterations && state.mip_primal_bound.is_finite()
     });
     answer.user_interrupt = c_int::from(spent || watch.clock.is_up());
 }

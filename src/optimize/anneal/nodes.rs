@@ -5,6 +5,7 @@ use good_lp::IntoAffineExpression;
 use super::limits::{Column, Watched};
 use crate::optimize::model::PeriodModel;
 use crate::optimize::solver::Solver;
+use crate::serving::Footprint;
 
 /// The rented nodes considered on each side of the relaxation's.
 const REACH: f64 = 64.0;
@@ -21,7 +22,35 @@ pub(super) struct Staircase {
     beyond: f64,
     /// What the relaxation pays for a GPU.
     pub gpu_price: f64,
+    pub used: Usage,
+}
+
+/// GPUs in use, counted two ways. A pool needs nodes for the larger.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
     pub gpus: f64,
+    /// Those of replicas whose size does not divide a node, with the remainder that each leaves.
+    bulky: f64,
+}
+
+impl Usage {
+    pub fn of(footprint: Footprint, node: u32) -> Self {
+        let bulky = match footprint {
+            Footprint::Gpus(size) if size < node && !node.is_multiple_of(size) => {
+                f64::from(node) / f64::from(node / size)
+            }
+            _ => 0.0,
+        };
+        Self { gpus: footprint.gpus(), bulky }
+    }
+
+    pub fn with(self, replica: Self, count: f64) -> Self {
+        Self { gpus: self.gpus + replica.gpus * count, bulky: self.bulky + replica.bulky * count }
+    }
+
+    pub fn width(self) -> f64 {
+        self.gpus.max(self.bulky)
+    }
 }
 
 struct Step {
@@ -78,7 +107,7 @@ impl Staircase {
             * gpu_price
                 .max(listed)
                 .max(steps.last().map_or(0.0, |step| step.price / gpus_per_node));
-        Self { gpus_per_node, base, steps, top, beyond, gpu_price, gpus: 0.0 }
+        Self { gpus_per_node, base, steps, top, beyond, gpu_price, used: Usage::default() }
     }
 
     /// The steps that hold this many GPUs, which may be more than there are.
@@ -88,7 +117,7 @@ impl Staircase {
 
     /// What the nodes cost; `None` if they cannot be had.
     pub fn cost(&self) -> Option<f64> {
-        let nodes = self.nodes(self.gpus);
+        let nodes = self.nodes(self.used.width());
         self.steps
             .get(nodes)
             .map(|step| step.below)

@@ -2,18 +2,17 @@
 
 use super::Annealing;
 use super::limits::{Column, Limit, Watched};
-use super::nodes::{self, Staircase};
+use super::nodes::{self, Staircase, Usage};
 use super::routing::Routing;
 use crate::optimize::model::PeriodModel;
 use crate::optimize::solver::{Solver, TOLERANCE};
-use crate::serving::Footprint;
 
 /// One of the model's replica variables.
 pub(super) struct Slot {
     pub count: i32,
     pub most: i32,
     pool: usize,
-    gpus: f64,
+    takes: Usage,
     /// Its lane within its workload, and its capacity there.
     pub lane: usize,
     pub speed: f64,
@@ -72,18 +71,11 @@ impl State {
                 let pool = entry.index();
                 entry.or_insert_with(|| Staircase::new(model, solver, choice.pool, &mut taken));
                 let node = problem.pools[choice.pool].gpus_per_node;
-                let gpus = match problem.deployment(id).footprint {
-                    // A size that does not divide the node is taken to waste its remainder.
-                    Footprint::Gpus(size) if size <= node => {
-                        f64::from(node) / f64::from(node / size)
-                    }
-                    footprint => footprint.gpus(),
-                };
                 slots.push(Slot {
                     count: 0,
                     most: solver.bounds(var).1 as i32,
                     pool,
-                    gpus,
+                    takes: Usage::of(problem.deployment(id).footprint, node),
                     lane: place - model.workloads[lane.lane.workload].start,
                     speed: choice.speed,
                     column: watched.column(var),
@@ -132,13 +124,13 @@ impl State {
 
     /// Rounds the relaxation up, and adds replicas until the filling finds a routing.
     fn start(&mut self, relaxed: &[f64]) -> Option<()> {
-        let mut gpus = vec![0.0; self.pools.len()];
+        let mut used = vec![Usage::default(); self.pools.len()];
         for (slot, count) in self.slots.iter().zip(relaxed) {
-            gpus[slot.pool] += slot.gpus * count;
+            used[slot.pool] = used[slot.pool].with(slot.takes, *count);
             self.relaxed_cost += slot.start_cost * (count - f64::from(slot.before)).max(0.0);
         }
-        for (pool, gpus) in self.pools.iter().zip(gpus) {
-            self.relaxed_cost += pool.eased(gpus, 1.0);
+        for (pool, used) in self.pools.iter().zip(used) {
+            self.relaxed_cost += pool.eased(used.width(), 1.0);
             for (rental, sign) in pool.between(f64::NEG_INFINITY, 0.0) {
                 shift(&mut self.limits, &self.rentals[rental], sign);
             }
@@ -204,9 +196,9 @@ impl State {
     pub fn apply(&mut self, place: usize, change: i32) -> f64 {
         let slot = &self.slots[place];
         let pool = &self.pools[slot.pool];
-        let (from, more) = (pool.gpus, slot.gpus * f64::from(change));
-        let nodes = pool.eased(from + more, self.steepness) - pool.eased(from, self.steepness);
-        let cost = (1.0 - self.hardness) * pool.gpu_price * more + self.hardness * nodes;
+        let (from, to) = (pool.used.width(), pool.used.with(slot.takes, change.into()).width());
+        let nodes = pool.eased(to, self.steepness) - pool.eased(from, self.steepness);
+        let cost = (1.0 - self.hardness) * pool.gpu_price * (to - from) + self.hardness * nodes;
         let starts = self.start_costs;
         self.put(place, change);
         cost + self.start_costs - starts
@@ -218,7 +210,8 @@ impl State {
             (slot.count + change - slot.before).max(0) - (slot.count - slot.before).max(0);
         self.start_costs += slot.start_cost * f64::from(started);
         slot.count += change;
-        self.pools[slot.pool].gpus += slot.gpus * f64::from(change);
+        let used = &mut self.pools[slot.pool].used;
+        *used = used.with(slot.takes, change.into());
     }
 
     /// Adds to the rows' levels a change that has just been put.
@@ -226,7 +219,9 @@ impl State {
         let slot = &self.slots[place];
         let pool = &self.pools[slot.pool];
         shift(&mut self.limits, &slot.column, f64::from(change));
-        for (rental, sign) in pool.between(pool.gpus - slot.gpus * f64::from(change), pool.gpus) {
+        for (rental, sign) in
+            pool.between(pool.used.with(slot.takes, (-change).into()).width(), pool.used.width())
+        {
             shift(&mut self.limits, &self.rentals[rental], sign);
         }
     }

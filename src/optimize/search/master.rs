@@ -8,7 +8,7 @@ use crate::optimize::model::{Fleet, Group, HorizonModel, Orders};
 use crate::optimize::problem::{PeriodId, Problem};
 use crate::optimize::program::{Program, Var};
 use crate::optimize::rounding::{dive, round_up, settle};
-use crate::optimize::solver::{Effort, Searched, Solver};
+use crate::optimize::solver::{Limits, Searched, Solver};
 
 pub(super) struct Master<'a> {
     pub model: HorizonModel<'a>,
@@ -100,8 +100,8 @@ impl<'a> Master<'a> {
     /// Hands the program to HiGHS. The bound is in dollars, without existing contracts.
     pub fn search(&mut self, gap: f64, iterations: i64, warm: bool) -> Result<Searched, Error> {
         let absolute_gap = 0.005 / HorizonModel::UNIT;
-        let effort = Effort { relative_gap: gap, absolute_gap, iterations };
-        let searched = self.solver.search(&self.model.whole(), effort, warm)?;
+        let limits = Limits { relative_gap: gap, absolute_gap, iterations };
+        let searched = self.solver.search(&self.model.whole(), limits, warm)?;
         Ok(Searched { bound: searched.bound * HorizonModel::UNIT, ..searched })
     }
 

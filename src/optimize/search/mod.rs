@@ -27,17 +27,17 @@ use self::schedule::Scheduler;
 use super::anneal::Annealing;
 use super::assemble::Draft;
 use super::problem::Problem;
-use super::{Error, Method, Options, Solved};
+use super::{Effort, Error, Method, Options, Solved};
 use crate::plan::Violation;
 use crate::units::HOURS_PER_MONTH;
 
-pub(in crate::optimize) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}
-
 pub(super) fn run<'a>(problem: &'a Problem<'a>, options: &'a Options) -> Result<Solved, Error> {
-    let mut search =
-        Search { problem, options, pace: Pace::new(problem), best: Best::new(problem, options) };
+    let mut search = Search {
+        problem,
+        options,
+        pace: Pace::new(problem, options.effort),
+        best: Best::new(problem, options),
+    };
     match search.run() {
         Ok(()) | Err(Error::TimeLimit) => search.best.into_solved(),
         Err(error) => Err(error),
@@ -66,11 +66,12 @@ impl<'a> Search<'a> {
         {
             self.improve_orders(&lessons)?;
         }
-        if self.options.method == Method::Automatic && !self.best.is_good_enough() {
+        let is_full = self.options.effort == Effort::Full;
+        if self.options.method == Method::Automatic && is_full && !self.best.is_good_enough() {
             // Someone who asks for a closer gap than the usual one has chosen to wait for it.
             if self.options.gap < Options::default().gap && self.pace.whole_size < 20_000 {
                 self.solve_whole(i64::MAX)?;
-            } else if self.pace.whole_size < 7000 {
+            } else if self.pace.whole_size < 2000 {
                 self.solve_whole(5000)?;
             }
         }
@@ -78,27 +79,6 @@ impl<'a> Search<'a> {
             self.simplify()?;
         }
         self.best.report("done");
-        if knob("TRACE", 0.0) > 0.0
-            && let Some((_, draft)) = &self.best.draft
-        {
-            let held: f64 = draft
-                .fleets
-                .iter()
-                .flat_map(|f| &f.replicas)
-                .map(|&(c, n)| self.problem.worth(c) * f64::from(n))
-                .sum();
-            eprintln!(
-                "starts {:.2}% whole {} {:?}",
-                100.0 * steady::starts(self.problem, draft) / held,
-                self.pace.whole_size,
-                draft
-                    .orders
-                    .commitments(self.problem)
-                    .iter()
-                    .map(|c| (c.offer, c.start.0, c.term, c.nodes))
-                    .collect_vec()
-            );
-        }
         Ok(())
     }
 
@@ -115,7 +95,7 @@ impl<'a> Search<'a> {
             moves: self.pace.moves,
             close_enough,
             before: None,
-            start_cost: (knob("START", 4.0) * gap).min(0.05),
+            start_cost: (4.0 * gap).min(0.05),
         }
     }
 
@@ -139,7 +119,6 @@ impl<'a> Search<'a> {
         if orders == draft.orders {
             return Ok(());
         }
-        self.best.report("raced");
         let shortlists = shortlist::by_month(problem, &orders)?;
         let fleets = Scheduler { orders: &orders, shortlists: &shortlists, ..scheduler }.all()?;
         if let Some(fleets) = fleets.into_iter().collect() {

@@ -4,6 +4,7 @@
 use itertools::Itertools;
 
 use super::groups;
+use crate::optimize::Effort;
 use crate::optimize::problem::Problem;
 
 pub(super) struct Pace {
@@ -24,7 +25,7 @@ pub(super) struct Pace {
 }
 
 impl Pace {
-    pub fn new(problem: &Problem) -> Self {
+    pub fn new(problem: &Problem, effort: Effort) -> Self {
         let rentals = problem.rentals.iter().map(Vec::len).max().unwrap_or(0);
         let loads = problem
             .lanes
@@ -35,7 +36,7 @@ impl Pace {
         let distinct =
             (0..problem.periods.len()).map(|period| problem.demand_key(period)).unique().count();
         let bound_solves = 1_500_000 / (variables + 40);
-        Self {
+        let full = Self {
             groups: (12_000 / (problem.months().len() * variables)).clamp(4, 24),
             // Ten times the periods get three times the work.
             moves: ((900_000.0 / ((distinct * workloads) as f64).sqrt()) as usize)
@@ -45,6 +46,17 @@ impl Pace {
             simplify_solves: 1000 / workloads.max(3),
             can_repeat: distinct * workloads <= 1500,
             whole_size: groups::exact(problem).len() * variables,
+        };
+        match effort {
+            Effort::Full => full,
+            Effort::Quick => Self {
+                groups: 3,
+                moves: (full.moves / 8).max(500),
+                bound_solves: 0,
+                race_solves: 0,
+                can_repeat: false,
+                ..full
+            },
         }
     }
 }

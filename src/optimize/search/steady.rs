@@ -116,7 +116,7 @@ fn shortlists(problem: &Problem, draft: &Draft, without: Option<Part>) -> Vec<Sh
 }
 
 /// What the replicas started over each month's day or week are worth.
-pub(super) fn starts(problem: &Problem, draft: &Draft) -> f64 {
+fn starts(problem: &Problem, draft: &Draft) -> f64 {
     let hours = draft
         .fleets
         .chunks(problem.scenario.steps())
