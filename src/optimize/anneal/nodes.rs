@@ -85,12 +85,14 @@ impl Staircase {
         let rented: f64 = rentals.iter().map(|&(.., var)| solver.value(var)).sum();
         let mut skipped = (rented - REACH).floor().max(0.0);
         let base = (free + skipped) * gpus_per_node;
+        let allowed = model.pools.get(&id).map_or(0.0, |pool| solver.bounds(pool.nodes).1);
+        let reach = (2.0 * REACH).min(allowed - free - skipped);
         let (mut steps, mut top) = (Vec::new(), 0.0);
         for &(price, rental, var) in &rentals {
             let (least, most) = solver.bounds(var);
             taken[rental] = most.min(skipped);
             skipped -= taken[rental];
-            let room = 2.0 * REACH - steps.len() as f64;
+            let room = reach - steps.len() as f64;
             for node in 0..(most - taken[rental]).min(room) as usize {
                 let price = if (node as f64) < least { 0.0 } else { price };
                 steps.push(Step { price, below: top, rental });

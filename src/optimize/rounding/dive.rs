@@ -51,7 +51,7 @@ pub(in crate::optimize) fn round_up(solver: &mut Solver, vars: &[Var]) -> Result
 
 /// Tightens bounds and solves. If that is infeasible, puts the bounds back; the solver's values
 /// are then still those from before.
-pub(super) fn attempt(
+pub(in crate::optimize) fn attempt(
     solver: &mut Solver,
     tighten: impl FnOnce(&mut Solver),
 ) -> Result<bool, Error> {
@@ -65,7 +65,7 @@ pub(super) fn attempt(
 }
 
 /// Rounds one variable in whichever direction costs less.
-pub(super) fn cheaper_way(solver: &mut Solver, var: Var, value: f64) -> Result<bool, Error> {
+fn cheaper_way(solver: &mut Solver, var: Var, value: f64) -> Result<bool, Error> {
     let near = value.round();
     let far = if near > value { value.floor() } else { value.ceil() };
     let before = solver.mark();

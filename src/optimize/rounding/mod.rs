@@ -5,5 +5,5 @@ mod dive;
 mod replicas;
 
 pub(super) use branch::best_first;
-pub(super) use dive::{dive, round_up};
+pub(super) use dive::{attempt, dive, round_up};
 pub(super) use replicas::settle;

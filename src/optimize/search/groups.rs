@@ -66,20 +66,23 @@ fn likeness(problem: &Problem, period: PeriodId) -> (Vec<u64>, Option<PeriodId>)
     (problem.demand_key(period), has_job.then_some(period))
 }
 
-/// Where to cut rising values into runs, halving the widest each time. Both ends are included.
+/// Where to cut rising values into runs that each lie close to their mean (k-means). Both ends
+/// are included.
 fn cuts(values: &[f64], runs: usize) -> Vec<usize> {
-    let mut cuts = vec![0, values.len()];
-    let spread = |from: usize, to: usize| (values[to - 1] - values[from]) * (to - from) as f64;
-    for _ in 1..runs {
-        let wide = cuts.iter().copied().tuple_windows().filter(|&(from, to)| to - from > 1);
-        let Some((from, to)) = wide.max_by(|a, b| spread(a.0, a.1).total_cmp(&spread(b.0, b.1)))
-        else {
+    let mut cuts = (0..=runs).map(|run| run * values.len() / runs).collect_vec();
+    for _ in 0..8 {
+        let mean =
+            |(from, to): (usize, usize)| values[from..to].iter().sum::<f64>() / (to - from) as f64;
+        let means = cuts.iter().copied().tuple_windows().map(mean);
+        let between = means
+            .tuple_windows()
+            .map(|(low, high)| values.partition_point(|&value| value < (low + high) / 2.0));
+        let moved = itertools::chain!([0], between, [values.len()]).collect_vec();
+        // Equal values would leave a run empty, though their workloads may differ.
+        if !moved.is_sorted_by(|a, b| a < b) {
             break;
-        };
-        let mean = values[from..to].iter().sum::<f64>() / (to - from) as f64;
-        let cut = (from + values[from..to].partition_point(|&value| value < mean))
-            .clamp(from + 1, to - 1);
-        cuts.insert(cuts.partition_point(|&other| other < cut), cut);
+        }
+        cuts = moved;
     }
     cuts
 }

@@ -35,13 +35,21 @@ impl Pace {
         let workloads = problem.scenario.workloads.len().max(1);
         let distinct =
             (0..problem.periods.len()).map(|period| problem.demand_key(period)).unique().count();
+        let one_group = problem.months().len() * variables;
+        // A week has the time for a finer master problem, since its periods take far longer.
+        let fewest_groups = if problem.scenario.steps() > 24 { 7 } else { 5 };
         let bound_solves = 1_500_000 / (variables + 40);
         let full = Self {
-            groups: (12_000 / (problem.months().len() * variables)).clamp(4, 24),
+            groups: (12_000 / one_group)
+                .min(24)
+                .max((32_000 / one_group).min(8))
+                .max(crate::optimize::knob("G", fewest_groups as f64) as usize),
             // Ten times the periods get three times the work.
-            moves: ((900_000.0 / ((distinct * workloads) as f64).sqrt()) as usize)
-                .clamp(500, 15_000),
-            bound_solves: if bound_solves >= 12 * distinct { bound_solves } else { 0 },
+            moves:
+                ((crate::optimize::knob("K", 750_000.0) / ((distinct * workloads) as f64).sqrt())
+                    as usize)
+                    .clamp(500, 15_000),
+            bound_solves: if bound_solves >= 20 * distinct { bound_solves } else { 0 },
             race_solves: if workloads <= 8 { 6000 / workloads.max(3) } else { 0 },
             simplify_solves: 1000 / workloads.max(3),
             can_repeat: distinct * workloads <= 1500,

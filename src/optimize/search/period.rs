@@ -4,8 +4,8 @@ use crate::optimize::Error;
 use crate::optimize::anneal::{Annealing, Watched, anneal};
 use crate::optimize::model::{Fleet, Given, PeriodModel, Shortlist};
 use crate::optimize::problem::{Need, Problem};
-use crate::optimize::program::{Program, weighted};
-use crate::optimize::rounding::{dive, round_up, settle};
+use crate::optimize::program::{Program, Var, weighted};
+use crate::optimize::rounding::{attempt, dive, round_up, settle};
 use crate::optimize::solver::Solver;
 
 /// A replica on a node that is paid for anyway counts for this share of its GPUs' price, so that
@@ -41,14 +41,15 @@ impl<'a> PeriodSolver<'a> {
     /// A good fleet, quickly. `None` is no proof that there is none.
     pub fn round(&mut self, plan: Annealing) -> Result<Option<Fleet<'a>>, Error> {
         let start = self.solver.mark();
-        for watching in 0..self.watched.len() {
+        for strict in [false, true] {
             if self.solver.relax()?.is_none() {
                 return Ok(None);
             }
-            let annealed = self.annealed(plan, watching)?;
+            let annealed = self.annealed(plan, strict)?;
             self.solver.undo(start);
-            let Some(counts) = annealed else { break };
-            if let Some(fleet) = self.with_replicas(&counts)? {
+            if let Some(counts) = annealed
+                && let Some(fleet) = self.with_replicas(&counts)?
+            {
                 return Ok(Some(fleet));
             }
         }
@@ -57,17 +58,23 @@ impl<'a> PeriodSolver<'a> {
         dived.map_or(Ok(None), |counts| self.with_replicas(&counts))
     }
 
-    fn annealed(&mut self, plan: Annealing, watching: usize) -> Result<Option<Vec<u32>>, Error> {
+    /// With `strict`, whole nodes are fitted to the limits on them first, and supply is watched.
+    fn annealed(&mut self, plan: Annealing, strict: bool) -> Result<Option<Vec<u32>>, Error> {
         let Self { model, solver, watched } = self;
         // Annealing cannot see whether a routing survives a loss, so those workloads are rounded first.
         let is_rerouted = |id| !model.problem.is_plain(id) && !model.reroutes.is_empty();
         let is_free =
             |&id: &usize| model.problem.scenario.workloads[id].autoscale && !is_rerouted(id);
         let (free, fixed): (Vec<_>, Vec<_>) = (0..model.workloads.len()).partition(is_free);
+        let nodes: Vec<_> =
+            model.pools.values().filter(|_| strict).map(|pool| pool.nodes).collect();
         let ready = !free.is_empty()
             && dive(solver, &model.switches, 8)?
-            && settle(solver, &model.replica_vars(fixed))?;
-        Ok(ready.then(|| anneal(model, solver, &watched[watching], &free, plan)).flatten())
+            && settle(solver, &model.replica_vars(fixed))?
+            && fit_nodes(solver, &nodes)?;
+        Ok(ready
+            .then(|| anneal(model, solver, &watched[usize::from(strict)], &free, plan))
+            .flatten())
     }
 
     fn dived(&mut self) -> Result<Option<Vec<u32>>, Error> {
@@ -100,4 +107,17 @@ impl<'a> PeriodSolver<'a> {
         solver.undo(start);
         Ok(fleet)
     }
+}
+
+/// Rounds each pool's nodes up where the limits allow it, and down where they do not.
+fn fit_nodes(solver: &mut Solver, pools: &[Var]) -> Result<bool, Error> {
+    while let Some(&nodes) = pools.iter().find(|&&nodes| !solver.is_whole(nodes)) {
+        let value = solver.value(nodes);
+        if !attempt(solver, |solver| solver.at_least(nodes, value.ceil()))?
+            && !attempt(solver, |solver| solver.at_most(nodes, value.floor()))?
+        {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
