@@ -27,7 +27,3 @@ pub fn optimize(scenario: &Scenario, menu: &Menu, options: &Options) -> Result<S
     let clock = Clock::start(options.time_limit, options.interrupt.clone());
     search::run(&Problem::new(scenario, menu, options, clock), options)
 }
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
-}

@@ -43,7 +43,7 @@ struct Cycle {
 /// A large fleet does best kept cool, since heat scatters stray replicas over every choice. A small
 /// one must be hot enough to trade one whole node for another.
 const CYCLES: [Cycle; 3] = [
-    Cycle { hot: 0.05, cold: 0.025, soft: 0.08 },
+    Cycle { hot: 0.035, cold: 0.018, soft: 0.06 },
     Cycle { hot: 0.12, cold: 0.04, soft: 0.2 },
     Cycle { hot: 0.4, cold: 0.08, soft: 0.4 },
 ];

@@ -87,7 +87,7 @@ impl<'a> Search<'a> {
         let gap = self.options.gap.0;
         let hours = HOURS_PER_MONTH.0 * f64::from(self.problem.scenario.horizon.months);
         let close_enough = if gap < 1.0 {
-            crate::optimize::knob("CE", 0.4) * gap * self.best.least_new_cost().0 / hours
+            0.4 * gap * self.best.least_new_cost().0 / hours
         } else {
             f64::INFINITY
         };
@@ -95,7 +95,7 @@ impl<'a> Search<'a> {
             moves: self.pace.moves,
             close_enough,
             before: None,
-            start_cost: (crate::optimize::knob("S", 4.0) * gap).min(0.05),
+            start_cost: (8.0 * gap).min(0.05),
         }
     }
 

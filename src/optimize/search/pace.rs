@@ -43,12 +43,10 @@ impl Pace {
             groups: (12_000 / one_group)
                 .min(24)
                 .max((32_000 / one_group).min(8))
-                .max(crate::optimize::knob("G", fewest_groups as f64) as usize),
+                .max(fewest_groups),
             // Ten times the periods get three times the work.
-            moves:
-                ((crate::optimize::knob("K", 750_000.0) / ((distinct * workloads) as f64).sqrt())
-                    as usize)
-                    .clamp(500, 15_000),
+            moves: ((850_000.0 / ((distinct * workloads) as f64).sqrt()) as usize)
+                .clamp(500, 15_000),
             bound_solves: if bound_solves >= 20 * distinct { bound_solves } else { 0 },
             race_solves: if workloads <= 8 { 6000 / workloads.max(3) } else { 0 },
             simplify_solves: 1000 / workloads.max(3),
