@@ -8,6 +8,7 @@ use serde::Serialize;
 
 pub(crate) use self::case::Case;
 use crate::catalog::{Calibration, Figures, Load, Measurement, Trial};
+use crate::simulate::quantile;
 
 /// Each measurement beside its prediction, in the order given.
 #[derive(Debug, Clone)]
@@ -160,12 +161,4 @@ impl Spread {
         let (median, p90) = (quantile(&mut errors, 0.5)?, quantile(&mut errors, 0.9)?);
         Some(Self { rows: errors.len(), median, p90, bias })
     }
-}
-
-/// Interpolates between the two nearest values.
-fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    let place = share * values.len().checked_sub(1)? as f64;
-    let (below, above) = (values[place.floor() as usize], values[place.ceil() as usize]);
-    Some(below + (above - below) * place.fract())
 }

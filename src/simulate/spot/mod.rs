@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use self::month::{Outcome, SpotMonth};
+use super::quantile;
 use crate::plan::{self, Plan, Pricing};
 use crate::scenario::Scenario;
 use crate::serving::Menu;
@@ -80,10 +81,10 @@ pub fn simulate(scenario: &Scenario, menu: &Menu, plan: &Plan, seed: u64) -> Opt
     }
     Some(SpotRisk {
         mean_cost: Usd(mean(&totals)),
-        median_cost: Usd(quantile(&mut totals, 0.5)),
-        p95_cost: Usd(quantile(&mut totals, 0.95)),
+        median_cost: Usd(quantile(&mut totals, 0.5)?),
+        p95_cost: Usd(quantile(&mut totals, 0.95)?),
         minutes_short: mean(&minutes),
-        p95_minutes_short: quantile(&mut minutes, 0.95),
+        p95_minutes_short: quantile(&mut minutes, 0.95)?,
     })
 }
 
@@ -95,9 +96,4 @@ fn stream(seed: u64, index: usize) -> ChaCha8Rng {
 
 fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
-}
-
-fn quantile(values: &mut [f64], share: f64) -> f64 {
-    let rank = (values.len() as f64 * share) as usize;
-    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
