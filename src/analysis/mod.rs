@@ -5,6 +5,7 @@ pub mod calibrate;
 pub mod compare;
 pub mod conflict;
 pub mod decision;
+mod effort;
 pub mod estimate;
 pub mod explain;
 pub mod mix;

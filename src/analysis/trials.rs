@@ -10,8 +10,9 @@ use serde::Serialize;
 
 use super::compare::Budget;
 use super::decision::Difference;
+use super::effort;
 use super::mix::Mix;
-use crate::optimize::{Error, Options, Progress, Solved, optimize};
+use crate::optimize::{Effort, Error, Options, Progress, Solved, optimize};
 use crate::plan::{Placement, Plan};
 use crate::scenario::{Offer, Payment, Scenario};
 use crate::serving::{Deployment, Menu};
@@ -78,12 +79,25 @@ pub(crate) struct Trials<'a> {
     budget: Budget<'a>,
     /// The least time that is worth giving to one trial.
     floor: Duration,
+    effort: Effort,
     cut_short: AtomicBool,
+    estimated: AtomicBool,
 }
 
 impl<'a> Trials<'a> {
     pub fn start(options: &'a Options) -> Self {
-        Self { budget: Budget::start(options), floor: Duration::ZERO, cut_short: false.into() }
+        Self {
+            budget: Budget::start(options),
+            floor: Duration::ZERO,
+            effort: options.effort,
+            cut_short: false.into(),
+            estimated: false.into(),
+        }
+    }
+
+    /// Sets the trials' effort, for about this many solves of a scenario like this one.
+    pub fn pace(&mut self, solves: usize, scenario: &Scenario) {
+        self.effort = effort::for_each_of(solves, scenario, self.budget.options());
     }
 
     /// Solves the scenario itself. It stops at a third of the time, or later at its first plan.
@@ -123,6 +137,11 @@ impl<'a> Trials<'a> {
         self.cut_short.load(Ordering::Relaxed)
     }
 
+    /// Whether a quick search left any trial short of the gap.
+    pub fn estimated(&self) -> bool {
+        self.estimated.load(Ordering::Relaxed)
+    }
+
     /// Runs each trial with its share of the time, given that `later` more are still to come.
     /// Where time is too short for all, the first get enough and the last get none.
     pub fn each<T: Sync, R: Send>(
@@ -143,10 +162,12 @@ impl<'a> Trials<'a> {
                 let share = GENEROSITY * workers as f64 / (waiting + 2 * workers) as f64;
                 let share = if waiting <= workers { left } else { left.mul_f64(share) };
                 let time_limit = share.max(self.floor.min(left / 2));
-                let options = Options { time_limit, ..self.budget.options().clone() };
+                let options =
+                    Options { time_limit, effort: self.effort, ..self.budget.options().clone() };
                 let budget = Budget::start(&options);
                 let result = run(trial, &budget);
                 self.cut_short.fetch_or(budget.cut_short(), Ordering::Relaxed);
+                self.estimated.fetch_or(budget.estimated(), Ordering::Relaxed);
                 done.lock().expect("no worker panics with the lock").push((place, result));
             }
         };

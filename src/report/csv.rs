@@ -19,8 +19,14 @@ impl Table {
 fn field(cell: &Cell) -> String {
     match cell {
         Cell::Text(text) => inert(text),
-        _ => cell.number().map(|(value, _)| value.to_string()).unwrap_or_default(),
+        _ => cell.number().map(|(value, _)| bare(value)).unwrap_or_default(),
     }
+}
+
+/// A number without the noise in its last bits, which would show $2,090,836.80 as 2090836.7999999998.
+fn bare(value: f64) -> String {
+    let rounded: f64 = format!("{value:.13e}").parse().unwrap_or(value);
+    if rounded.abs() < 1e-12 { "0".into() } else { rounded.to_string() }
 }
 
 /// A spreadsheet runs a field that starts like a formula, unless an apostrophe comes first.

@@ -30,6 +30,13 @@ pub(super) fn step_name(scenario: &Scenario, step: usize) -> String {
     }
 }
 
+/// `a`, `a and b`, or `a, b and c`.
+pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
+    let mut items: Vec<_> = items.into_iter().collect();
+    let last = items.pop().unwrap_or_default();
+    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+}
+
 /// `1 node`, or `1,200 nodes`.
 pub(super) fn counted(count: impl Into<u64>, noun: &str) -> String {
     let count = count.into();

@@ -2,7 +2,9 @@
 
 use itertools::Itertools;
 
-use super::explain::{difference, failure, gap_note, plan_sentence, time_warning, title};
+use super::explain::{
+    difference, estimate_note, failure, gap_note, plan_sentence, time_warning, title,
+};
 use super::{Axis, Bar, Cell, Chart, Document, Section, Series, Table, Unit, row};
 use crate::analysis::sweep::{Point, Sensitivity, Shift, Sweep};
 use crate::analysis::trials::Outcome;
@@ -16,6 +18,7 @@ pub fn document(scenario: &Scenario, sweep: &Sweep) -> Document {
     let points = Section::new("")
         .table(table(sweep))
         .bullets(causes.map(|cause| format!("No fleet where {cause}.")))
+        .bullets(estimate_note(sweep.estimated))
         .warnings(time_warning(sweep.cut_short))
         .chart(cost_chart(sweep));
     let flips = match flips(sweep) {
@@ -112,7 +115,7 @@ fn mix_chart(sweep: &Sweep) -> Option<Chart> {
 
 /// What `sweep` prints with no key to vary.
 pub fn sensitivity(scenario: &Scenario, sensitivity: &Sensitivity) -> Document {
-    let Sensitivity { plan, inputs, doubled_demand, cut_short } = sensitivity;
+    let Sensitivity { plan, inputs, doubled_demand, estimated, cut_short } = sensitivity;
     let change = |shift: &Shift| difference(&shift.outcome, shift.above_plan);
     let share = |shift: &Shift| {
         shift.above_plan.filter(|above| above.proven).map(|above| Share(above.amount / plan.total))
@@ -156,7 +159,7 @@ pub fn sensitivity(scenario: &Scenario, sensitivity: &Sensitivity) -> Document {
     let section = Section::new("")
         .sentence(plan_sentence(plan))
         .table(Table::new("sweep-sensitivity", columns).rows(rows))
-        .bullets(doubled.into_iter().chain(flips).chain(note))
+        .bullets(doubled.into_iter().chain(flips).chain(note).chain(estimate_note(*estimated)))
         .warnings(time_warning(*cut_short))
         .chart(Chart::bars("sweep-sensitivity", "What moves the cost most", axis, bars));
     Document::new(title(scenario, "what moves the cost", "What moves the cost"))

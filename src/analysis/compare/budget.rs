@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use crate::optimize::{Error, Options, Solved, optimize};
+use crate::optimize::{Effort, Error, Options, Solved, optimize};
 use crate::plan::Plan;
 use crate::scenario::{Commitment, Scenario};
 use crate::serving::Menu;
@@ -13,11 +13,12 @@ pub(crate) struct Budget<'a> {
     options: &'a Options,
     started: Instant,
     cut_short: AtomicBool,
+    estimated: AtomicBool,
 }
 
 impl<'a> Budget<'a> {
     pub fn start(options: &'a Options) -> Self {
-        Self { options, started: Instant::now(), cut_short: AtomicBool::new(false) }
+        Self { options, started: Instant::now(), cut_short: false.into(), estimated: false.into() }
     }
 
     pub fn options(&self) -> &Options {
@@ -31,6 +32,11 @@ impl<'a> Budget<'a> {
     /// Whether time ended any solve, or kept one from starting.
     pub fn cut_short(&self) -> bool {
         self.cut_short.load(Ordering::Relaxed)
+    }
+
+    /// Whether a quick search stopped short of the gap, so that a full one might find more.
+    pub fn estimated(&self) -> bool {
+        self.estimated.load(Ordering::Relaxed)
     }
 
     /// Whether more work may start. A `false` is remembered, since the result then depends on it.
@@ -58,12 +64,9 @@ impl<'a> Budget<'a> {
         if matches!(result, Err(Error::TimeLimit) | Ok(Solved { cut_short: true, .. })) {
             self.cut_short.store(true, Ordering::Relaxed);
         }
+        if options.effort == Effort::Quick && matches!(result, Ok(Solved { optimal: false, .. })) {
+            self.estimated.store(true, Ordering::Relaxed);
+        }
         result
     }
-}
-
-/// Whether a plan is so large that solving its scenario again takes seconds.
-pub(crate) fn is_slow_to_solve(plan: &Plan) -> bool {
-    const MOST_PLACEMENTS: usize = 2000;
-    plan.periods.iter().map(|period| period.placements.len()).sum::<usize>() > MOST_PLACEMENTS
 }

@@ -3,13 +3,14 @@
 mod budget;
 mod strategy;
 
-pub(crate) use budget::{Budget, is_slow_to_solve};
+pub(crate) use budget::Budget;
 use itertools::Itertools;
 use rayon::prelude::*;
 pub use strategy::Strategy;
 
 use super::decision::{Decision, Difference, serving_can_use_spot};
-use crate::optimize::{Error, Options, Solved, optimize};
+use super::effort;
+use crate::optimize::{Effort, Error, Options, Solved, optimize};
 use crate::plan::{self, Requirement};
 use crate::scenario::Scenario;
 use crate::serving::Menu;
@@ -49,7 +50,8 @@ pub struct Priced {
 /// The values of `max_spot_share` on the frontier, besides the scenario's own.
 const FRONTIER: [f64; 6] = [0.0, 0.1, 0.25, 0.5, 0.75, 1.0];
 
-/// Finds the optimum and every other strategy, within the options' time limit in all.
+/// Finds the optimum and every other strategy, within the options' time limit in all. A strategy
+/// that keeps every rule and costs less takes the optimum's place.
 ///
 /// # Errors
 /// If the scenario itself has no plan, or if the solver fails.
@@ -61,11 +63,18 @@ pub fn compare(scenario: &Scenario, menu: &Menu, options: &Options) -> Result<Co
         Err(Error::TimeLimit) => budget.solve(scenario, menu, Vec::new(), None)?,
         result => result?,
     };
-    compare_with(scenario, menu, optimum, &Options { time_limit: budget.left(), ..options.clone() })
+    let rest = Options { time_limit: budget.left(), ..options.clone() };
+    let mut comparison = compare_with(scenario, menu, optimum, &rest)?;
+    let all = comparison.strategies.iter().chain(&comparison.frontier).collect_vec();
+    if let Some(better) = improve(scenario, menu, all[0], &all, &budget) {
+        comparison.strategies[0].result = Ok(better);
+        comparison.set_against_optimum();
+    }
+    Ok(comparison)
 }
 
-/// The same for an optimum that has been found already. A strategy that keeps every rule and costs
-/// less takes its place.
+/// The same for a plan that has been chosen already, which stays the optimum. A strategy that keeps
+/// every rule can then cost less, by no more than that plan's gap.
 ///
 /// # Errors
 /// If the solver fails.
@@ -80,47 +89,74 @@ pub fn compare_with(
     let rivals = Strategy::rivals(scenario).into_iter().chain(frontier(scenario, menu));
     let mut outcomes =
         rivals.map(|strategy| Outcome { strategy, result: Err(Error::TimeLimit) }).collect_vec();
-    if is_slow_to_solve(&optimum.plan) {
-        // Each gets a rough plan before any is refined, so that a slow one cannot use all the time.
-        let any_plan = Options { gap: Share(1.0), time_limit: budget.left(), ..options.clone() };
-        let rough = Budget::start(&any_plan);
-        attempt_each(scenario, menu, &first, &mut outcomes, &rough, options.gap)?;
+    let (full_solves, mut cut_short) = (effort::full_solves(scenario, options), optimum.cut_short);
+    if full_solves < outcomes.len() {
+        let quick = Options { effort: Effort::Quick, time_limit: budget.left(), ..options.clone() };
+        let quick = Budget::start(&quick);
+        attempt_each(scenario, menu, &first, outcomes.iter_mut().collect(), &quick)?;
+        cut_short |= quick.cut_short();
     }
-    attempt_each(scenario, menu, &first, &mut outcomes, &budget, options.gap)?;
+    let open = outcomes.iter_mut().filter(|outcome| outcome.is_open(&optimum));
+    let doubtful_first = open.sorted_by(|a, b| b.doubt(&optimum).total_cmp(&a.doubt(&optimum)));
+    attempt_each(scenario, menu, &first, doubtful_first.take(full_solves).collect(), &budget)?;
     outcomes.insert(0, Outcome { strategy: Strategy::Optimal, result: Ok(first) });
 
+    let all = outcomes.iter().collect_vec();
     let improved: Vec<_> =
-        outcomes.par_iter().map(|each| improve(scenario, menu, each, &outcomes, &budget)).collect();
-    for (outcome, better) in outcomes.iter_mut().zip(improved) {
+        all[1..].par_iter().map(|each| improve(scenario, menu, each, &all, &budget)).collect();
+    for (outcome, better) in outcomes[1..].iter_mut().zip(improved) {
         if let Some(better) = better {
             outcome.result = Ok(better);
         }
     }
-    let best = outcomes[0].result.clone()?.decision.solved;
-    for priced in outcomes.iter_mut().filter_map(|each| each.result.as_mut().ok()) {
-        priced.above_optimum = Difference::between(&priced.decision.solved, &best);
-    }
     let (frontier, strategies) =
         outcomes.into_iter().partition(|each| matches!(each.strategy, Strategy::SpotShare(_)));
-    Ok(Comparison { strategies, frontier, cut_short: optimum.cut_short || budget.cut_short() })
+    let mut comparison =
+        Comparison { strategies, frontier, cut_short: cut_short || budget.cut_short() };
+    comparison.set_against_optimum();
+    Ok(comparison)
 }
 
-/// Solves the strategies that are not yet settled, and keeps each one's better plan and bound.
+impl Comparison {
+    fn set_against_optimum(&mut self) {
+        let all = self.strategies.iter_mut().chain(&mut self.frontier);
+        let mut found = all.filter_map(|each| each.result.as_mut().ok());
+        let Some(optimum) = found.next() else { return };
+        for priced in found {
+            priced.above_optimum =
+                Difference::between(&priced.decision.solved, &optimum.decision.solved);
+        }
+    }
+}
+
+impl Outcome {
+    /// Whether a full search could add anything.
+    fn is_open(&self, optimum: &Solved) -> bool {
+        match &self.result {
+            Ok(priced) => !priced.decision.solved.optimal && priced.decision.solved != *optimum,
+            Err(error) => *error == Error::TimeLimit,
+        }
+    }
+
+    /// Its gap, or more than any gap if it cannot yet be told from the optimum.
+    fn doubt(&self, optimum: &Solved) -> f64 {
+        let solved = self.result.as_ref().ok().map(|priced| &priced.decision.solved);
+        let told_apart = solved.filter(|solved| Difference::between(solved, optimum).proven);
+        told_apart.map_or(f64::INFINITY, |solved| solved.gap.0)
+    }
+}
+
+/// Solves some strategies, and keeps each one's better plan and bound.
 fn attempt_each(
     scenario: &Scenario,
     menu: &Menu,
     optimum: &Priced,
-    outcomes: &mut [Outcome],
+    outcomes: Vec<&mut Outcome>,
     budget: &Budget,
-    wanted: Share,
 ) -> Result<(), Error> {
-    let main = &optimum.decision.solved;
-    let open = outcomes.iter_mut().filter(|outcome| match &outcome.result {
-        Ok(priced) => !priced.decision.solved.optimal,
-        Err(error) => *error == Error::TimeLimit,
-    });
+    let (main, wanted) = (&optimum.decision.solved, budget.options().gap);
     // A bridge starts them in order, so the main strategies are done first when time is short.
-    open.par_bridge().try_for_each(|Outcome { strategy, result }| {
+    outcomes.into_iter().par_bridge().try_for_each(|Outcome { strategy, result }| {
         let found = match strategy.solve(scenario, menu, main, budget) {
             Ok(found) => found,
             Err(error @ Error::Solver(_)) => return Err(error),
@@ -164,7 +200,7 @@ fn improve(
     scenario: &Scenario,
     menu: &Menu,
     outcome: &Outcome,
-    all: &[Outcome],
+    all: &[&Outcome],
     budget: &Budget,
 ) -> Option<Priced> {
     let own = &outcome.result.as_ref().ok()?.decision.solved;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Budget;
 use crate::optimize::{Error, Solved};
 use crate::plan;
-use crate::scenario::{Constraints, Domain, Offer, Scenario};
+use crate::scenario::{Constraints, Domain, Offer, Payment, Scenario, Term};
 use crate::serving::Menu;
 use crate::units::{Month, Share};
 
@@ -26,6 +26,10 @@ pub enum Strategy {
     SpotFirst,
     /// The scenario's `own_fleet` and no other new contract, with the cheapest rentals on top.
     OwnFleet,
+    /// No new contract but those of this many months, and no purchase.
+    Reserve(u32),
+    /// Purchases, and no new contract.
+    Own,
     /// Only this vendor's chips, with the vendor rules set aside.
     Vendor(String),
     /// Only this chip, with the vendor rules set aside.
@@ -43,6 +47,8 @@ impl fmt::Display for Strategy {
             Self::ReservedBase => out.pad("reserved-base"),
             Self::SpotFirst => out.pad("spot-first"),
             Self::OwnFleet => out.pad("own-fleet"),
+            Self::Reserve(months) => write!(out, "{months}-month-terms"),
+            Self::Own => out.pad("own-hardware"),
             Self::Vendor(name) | Self::Chip(name) => write!(out, "{name}-only"),
             Self::SpotShare(share) => write!(out, "spot up to {share}"),
         }
@@ -50,20 +56,47 @@ impl fmt::Display for Strategy {
 }
 
 impl Strategy {
-    /// Those that `compare` lists after the optimum. One vendor or chip needs another to differ from.
+    /// Those that `compare` lists after the optimum. One term, vendor or chip needs another to
+    /// differ from.
     pub(super) fn rivals(scenario: &Scenario) -> Vec<Self> {
+        let offers = scenario.offers.iter().enumerate();
+        let open = offers.filter(|&(id, offer)| scenario.constraints.allows(id, offer));
+        let terms =
+            open.clone().flat_map(|(_, offer)| &offer.terms).sorted_by_key(|term| term.months);
+        let terms = terms.map(Self::signing).fold(Vec::new(), |mut kinds, kind| {
+            kinds.extend((!kinds.contains(&kind)).then_some(kind));
+            kinds
+        });
         let several = |name: fn(&Offer) -> &String| {
-            let offers = scenario.offers.iter().enumerate();
-            let open = offers.filter(|&(id, offer)| scenario.constraints.allows(id, offer));
-            let names = open.map(|(_, offer)| name(offer).clone()).sorted().dedup().collect_vec();
+            let names =
+                open.clone().map(|(_, offer)| name(offer).clone()).sorted().dedup().collect_vec();
             if names.len() > 1 { names } else { Vec::new() }
         };
         let mut rivals =
             vec![Self::OnDemand, Self::ReservedPeak, Self::ReservedBase, Self::SpotFirst];
         rivals.extend(scenario.own_fleet.as_ref().map(|_| Self::OwnFleet));
+        if terms.len() > 1 {
+            rivals.extend(terms);
+        }
         rivals.extend(several(|offer| &offer.accelerator.vendor).into_iter().map(Self::Vendor));
         rivals.extend(several(|offer| &offer.accelerator.name).into_iter().map(Self::Chip));
         rivals
+    }
+
+    /// The strategy that signs only terms like this one.
+    fn signing(term: &Term) -> Self {
+        match term.payment {
+            Payment::Reserved { .. } => Self::Reserve(term.months),
+            Payment::Owned { .. } => Self::Own,
+        }
+    }
+
+    fn may_sign(&self, term: &Term) -> bool {
+        match self {
+            Self::OnDemand | Self::SpotFirst => false,
+            Self::Reserve(_) | Self::Own => *self == Self::signing(term),
+            _ => true,
+        }
     }
 
     /// The scenario under this strategy. Offers and terms keep their places, and what is still on
@@ -72,8 +105,8 @@ impl Strategy {
         let mut changed = scenario.clone();
         let (offers, constraints) = (&mut changed.offers, &mut changed.constraints);
         for (id, offer) in offers.iter_mut().enumerate() {
-            if matches!(self, Self::OnDemand | Self::SpotFirst) {
-                offer.terms.iter_mut().for_each(|term| term.valid_until = Some(Month(0)));
+            for term in offer.terms.iter_mut().filter(|term| !self.may_sign(term)) {
+                term.valid_until = Some(Month(0));
             }
             if matches!(self, Self::OnDemand | Self::ReservedPeak | Self::ReservedBase) {
                 offer.spot = None;

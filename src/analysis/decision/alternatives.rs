@@ -1,15 +1,15 @@
 //! The figures of a decision that take another solve.
 
-use std::collections::BTreeMap;
-
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::ongoing::{self, ordered_today};
 use super::{Difference, sketch};
 use crate::analysis::compare::{Budget, Strategy};
-use crate::optimize::{Error, Options, Solved};
+use crate::analysis::effort;
+use crate::optimize::{Effort, Error, Options, Solved};
 use crate::plan::{self, Accounts, Order, Plan};
-use crate::scenario::{Commitment, Outlook, Scenario, When};
+use crate::scenario::{Outlook, Scenario, When};
 use crate::serving::Menu;
 use crate::units::{Month, Share, Usd};
 
@@ -23,8 +23,8 @@ pub struct Alternatives {
     /// For each outlook, if there are several: what the plan costs in it beyond the best plan for
     /// that outlook alone. `None` where time ran out.
     pub regrets: Vec<Option<Difference>>,
-    /// Whether the fleet is so large that these were solved with each day or week merged into four
-    /// steps, which makes them estimates.
+    /// Whether these are estimates: a large scenario gets a quick search for them, and a larger one
+    /// has each day or week merged into four steps too.
     pub estimated: bool,
     /// Whether the time limit ended any of these solves, so that a rerun may differ.
     pub cut_short: bool,
@@ -66,9 +66,15 @@ pub struct GoingConcern {
 impl Alternatives {
     /// Runs the solves that can matter, within the options' time limit in all.
     pub fn new(scenario: &Scenario, menu: &Menu, solved: &Solved, options: &Options) -> Self {
-        // These need be no closer to their optimum than the plan is to its own.
-        let loose = Options { gap: options.gap.max(solved.gap), ..options.clone() };
+        // The baseline, the going concern, and the regrets, which together are as large as a third.
+        const SOLVES: usize = 3;
         let sketch = sketch::of(scenario, menu, &solved.plan);
+        let effort = match sketch {
+            Some(_) => Effort::Quick,
+            None => effort::for_each_of(SOLVES, scenario, options),
+        };
+        // These need be no closer to their optimum than the plan is to its own.
+        let loose = Options { gap: options.gap.max(solved.gap), effort, ..options.clone() };
         let sides = Sides {
             scenario,
             sketch: sketch.as_ref(),
@@ -80,7 +86,7 @@ impl Alternatives {
         let (on_demand_only, (going_concern, regrets)) =
             rayon::join(|| sides.on_demand_only(), || sides.other_calendars());
         let cut_short = sides.budget.cut_short() || on_demand_only == OnDemandOnly::Unknown;
-        let estimated = sketch.is_some();
+        let estimated = sketch.is_some() || sides.budget.estimated();
         Self { on_demand_only, going_concern, regrets, estimated, cut_short }
     }
 }
@@ -130,8 +136,9 @@ impl Sides<'_> {
     /// The going concern and the regrets, which both set other order calendars against the plan's.
     fn other_calendars(&self) -> (Option<GoingConcern>, Vec<Option<Difference>>) {
         let scenario = self.sketch.unwrap_or(self.scenario);
-        let has_tail =
-            scenario.horizon.tail_value.0 < 1.0 && a_term_can_outlast_the_horizon(scenario);
+        // A later order sways today's only at one remove, which is finer than a sketch can tell.
+        let last_order = Month(if self.sketch.is_some() { 1 } else { scenario.horizon.months });
+        let has_tail = ongoing::could_differ(scenario, last_order);
         let outlooks = if scenario.outlooks.len() > 1 { scenario.outlooks.len() } else { 0 };
         let orders = Some(self.main.plan.commitments.clone());
         let sketched = (self.sketch.filter(|_| has_tail || outlooks > 0))
@@ -151,7 +158,11 @@ impl Sides<'_> {
     fn going_concern(&self, scenario: &Scenario, chosen: &Plan) -> Option<GoingConcern> {
         let mut ongoing = scenario.clone();
         ongoing.horizon.tail_value = Share(1.0);
-        let other = self.budget.solve(&ongoing, self.menu, vec![chosen.clone()], None).ok()?.plan;
+        if self.budget.options().effort == Effort::Quick {
+            ongoing::keep_to_suppliers_later(&mut ongoing, chosen);
+        }
+        let starts = vec![chosen.clone(), ongoing::on_cheapest_terms(&ongoing, chosen)];
+        let other = self.budget.solve(&ongoing, self.menu, starts, None).ok()?.plan;
         let saving = plan::total(&ongoing, chosen) - plan::total(&ongoing, &other);
         let cost_if_not = plan::total(scenario, &other) - plan::total(scenario, chosen);
         // What it would save either way is only a luckier search.
@@ -172,27 +183,6 @@ impl Sides<'_> {
         // The plan's cost is exact, and a longer search could only add to its regret.
         Some(Difference::of((total, total), (best.lower_bound, best.total)))
     }
-}
-
-fn a_term_can_outlast_the_horizon(scenario: &Scenario) -> bool {
-    let horizon = &scenario.horizon;
-    let offers = scenario.offers.iter().enumerate();
-    offers.filter(|&(id, offer)| scenario.constraints.allows(id, offer)).any(|(_, offer)| {
-        itertools::iproduct!(&offer.terms, horizon.months()).any(|(term, start)| {
-            offer.can_start(term, start) && term.covers(start, Month(horizon.months + 1))
-        })
-    })
-}
-
-/// The nodes ordered in month 1, by offer and term.
-fn ordered_today(scenario: &Scenario, plan: &Plan) -> BTreeMap<(usize, usize), u32> {
-    let mut orders = BTreeMap::new();
-    for &Commitment { start, offer, term, nodes } in &plan.commitments {
-        if start.0 == 1 + scenario.offers[offer].terms[term].lead_months {
-            *orders.entry((offer, term)).or_default() += nodes;
-        }
-    }
-    orders
 }
 
 /// One outlook taken as certain, and the plan's part for it.

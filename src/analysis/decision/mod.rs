@@ -3,6 +3,7 @@
 mod alternatives;
 mod close_calls;
 mod difference;
+mod ongoing;
 mod sketch;
 pub(crate) mod unit_costs;
 

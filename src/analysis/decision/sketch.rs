@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use crate::analysis::compare::is_slow_to_solve;
 use crate::plan::Plan;
 use crate::scenario::Scenario;
 use crate::serving::Menu;
@@ -10,13 +9,16 @@ use crate::units::Share;
 
 /// The steps that a sketch keeps, at most.
 const STEPS: usize = 4;
+/// A plan with no more placements than this is solved again as it stands.
+const SMALL_PLAN: usize = 2000;
 
 /// The scenario with its steps ranked by work and merged into equal groups, each at its mean demand.
 /// `None` if the plan is small, or the steps are too few to merge.
 pub(super) fn of(scenario: &Scenario, menu: &Menu, plan: &Plan) -> Option<Scenario> {
     let steps = scenario.steps();
     let groups = (2..=STEPS).rev().find(|&groups| steps.is_multiple_of(groups))?;
-    (is_slow_to_solve(plan) && steps > STEPS)
+    let placements: usize = plan.periods.iter().map(|period| period.placements.len()).sum();
+    (placements > SMALL_PLAN && steps > STEPS)
         .then(|| merged(scenario, busiest_first(scenario, menu).chunks(steps / groups)))
 }
 

@@ -79,7 +79,7 @@ const PARTS: u32 = 1000;
 /// The lowest that is tried.
 const LOWEST: u32 = 20;
 /// The most solves for one chip, once it has entered.
-const ROUNDS: usize = 4;
+pub(super) const ROUNDS: usize = 4;
 /// Beyond this many offers, the chip competes only with those that the plan uses.
 const SMALL_MARKET: usize = 8;
 

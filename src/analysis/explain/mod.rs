@@ -41,6 +41,8 @@ pub struct Explanation {
     pub options: Vec<Lift>,
     /// The best fleets of other kinds, the cheapest first.
     pub other_fleets: Vec<Rival>,
+    /// Whether the changed scenarios had only a quick search, which may leave them a little dear.
+    pub estimated: bool,
     /// Whether the time limit ended any solve, so that a rerun may differ.
     pub cut_short: bool,
 }
@@ -79,6 +81,10 @@ pub fn explain(scenario: &Scenario, menu: &Menu, options: &Options) -> Result<Ex
 
     let (proposals, allowances) = (lifts::rules(&base), lifts::options(&base));
     let (restrictions, chips) = (rivals::restrictions(&base), entry::unused(&base));
+    trials.pace(
+        proposals.len() + allowances.len() + restrictions.len() + entry::ROUNDS * chips.len(),
+        scenario,
+    );
     let first = (proposals.iter().map(Trial::Rule))
         .chain(allowances.iter().map(Trial::Option))
         .chain(restrictions.iter().map(Trial::Rival));
@@ -118,6 +124,7 @@ pub fn explain(scenario: &Scenario, menu: &Menu, options: &Options) -> Result<Ex
         rules,
         options: allowed,
         other_fleets,
+        estimated: trials.estimated(),
         cut_short: trials.cut_short(),
         plan: fleet,
         solved,

@@ -8,6 +8,7 @@ use crate::analysis::decision::Difference;
 use crate::analysis::mix::{MATERIAL, Part};
 use crate::analysis::trials::Outcome;
 use crate::optimize::Error;
+use crate::plan;
 use crate::scenario::{Offer, Scenario};
 use crate::units::Share;
 
@@ -72,6 +73,8 @@ pub(super) fn restrictions(base: &Base) -> Vec<Restriction> {
         name: name.into(),
         scenario: strategy.restrict(scenario),
     }));
+    // A chip that the plan holds only under existing contracts is not bought in any case.
+    all.retain(|it| plan::check(&it.scenario, base.menu, &base.solved.plan).is_err());
     all
 }
 

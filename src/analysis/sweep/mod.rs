@@ -48,6 +48,8 @@ pub struct Sweep {
     pub keys: Vec<Vary>,
     /// With the first key changing fastest.
     pub points: Vec<Point>,
+    /// Whether the points had only a quick search, which may leave them a little dear.
+    pub estimated: bool,
     /// Whether the time limit ended any solve, so that a rerun may differ.
     pub cut_short: bool,
 }
@@ -107,7 +109,10 @@ impl Grid {
     /// # Errors
     /// If the solver fails, or time runs out before any point is settled.
     pub fn solve(&self, options: &Options) -> Result<Sweep, Error> {
-        let trials = Trials::start(options);
+        let mut trials = Trials::start(options);
+        if let Some(last) = self.points.last() {
+            trials.pace(self.points.len(), &last.scenario);
+        }
         let mut found = trials.each(&self.points, 0, |point, budget| {
             let in_time = !budget.left().is_zero();
             let menu = in_time.then(|| Menu::new(&point.scenario));
@@ -135,7 +140,7 @@ impl Grid {
             points[place].flips = (0..self.keys.len()).map(along).collect();
         }
         let cut_short = trials.cut_short() || found.iter().any(|(_, menu)| menu.is_none());
-        Ok(Sweep { keys: self.keys.clone(), points, cut_short })
+        Ok(Sweep { keys: self.keys.clone(), points, estimated: trials.estimated(), cut_short })
     }
 
     /// Hands each plan on to the points beside it, forwards and then backwards, wherever it is the

@@ -24,6 +24,8 @@ pub struct Sensitivity {
     pub inputs: Vec<Driver>,
     /// The plan for twice the demand, if there are workloads.
     pub doubled_demand: Option<Shift>,
+    /// Whether the changed scenarios had only a quick search, which may leave them a little dear.
+    pub estimated: bool,
     /// Whether the time limit ended any solve, so that a rerun may differ.
     pub cut_short: bool,
 }
@@ -102,6 +104,7 @@ pub fn sensitivity(
 
     let moves = inputs.iter().flat_map(|(input, _)| [(input, -1.0), (input, 1.0)]);
     let moves = moves.chain(serves.then_some((&Input::Demand, 1.0 / MOVE.0))).collect_vec();
+    trials.pace(moves.len(), scenario);
     let menus = Menus::new(scenario, menu);
     let run = |&(input, steps): &(&Input, f64), budget: &Budget| {
         let changed = input.moved(scenario, 1.0 + steps * MOVE.0);
@@ -124,7 +127,8 @@ pub fn sensitivity(
     let drivers = inputs.iter().zip(shifts.into_iter().tuples());
     let drivers = drivers.map(|((_, name), (down, up))| Driver { name: name.clone(), down, up });
     let inputs = drivers.sorted_by(|a, b| b.swing().total_cmp(&a.swing())).collect();
-    Ok(Sensitivity { plan, inputs, doubled_demand, cut_short: trials.cut_short() })
+    let (estimated, cut_short) = (trials.estimated(), trials.cut_short());
+    Ok(Sensitivity { plan, inputs, doubled_demand, estimated, cut_short })
 }
 
 impl Driver {

@@ -5,7 +5,7 @@ mod json;
 use itertools::Itertools;
 pub use json::Json;
 
-use super::labels::counted;
+use super::labels::{counted, listed};
 use super::{Axis, Bar, Cell, Chart, Document, Section, Series, Table, Unit, row};
 use crate::analysis::compare::{Comparison, Outcome, Priced, Strategy};
 use crate::analysis::decision::{Decision, Difference};
@@ -95,7 +95,12 @@ pub(super) fn frontier(comparison: &Comparison) -> Section {
     let late = (!late.is_empty()).then(|| format!("No plan found in time: {late}."));
     if points().all(|(_, decision)| decision.spot_risk.is_none()) {
         let unused = points().next_back().map(|(share, _)| {
-            format!("Even with max_spot_share at {share}, the best plan found takes no spot.")
+            match points().any(|(_, decision)| decision.solved.cut_short) {
+                true => "Time ran out before any plan that takes spot was found.".into(),
+                false => format!(
+                    "Even with max_spot_share at {share}, the best plan found takes no spot."
+                ),
+            }
         });
         return section.sentences(late.or(unused));
     }
@@ -135,6 +140,9 @@ pub(super) fn frontier(comparison: &Comparison) -> Section {
             "Each row is the cheapest plan at that limit, run through a simulated spot market. \
              Minutes short are those in a month when some workload's replicas cannot carry its demand.",
         )
+        .sentences(points().any(|(_, decision)| decision.outlooks.len() > 1).then(|| {
+            "The median and p95 vary only the spot market's luck, around the total for all the outlooks.".into()
+        }))
         .table(Table::new("compare-frontier", columns).rows(rows))
         .sentences(late)
         .chart(Chart::new(
@@ -186,8 +194,7 @@ fn orders(comparison: &Comparison) -> Section {
 
 fn headline(comparison: &Comparison) -> Option<String> {
     let (_, optimum) = priced(&comparison.strategies).next()?;
-    let mut sentence =
-        format!("The optimal plan costs {}", Cell::from(optimum.decision.solved.total));
+    let cost = format!("The optimal plan costs {}.", Cell::from(optimum.decision.solved.total));
     let savings = priced(&comparison.strategies).filter_map(|(strategy, rival)| {
         let what = match strategy {
             Strategy::OnDemand => "renting everything on demand",
@@ -197,14 +204,15 @@ fn headline(comparison: &Comparison) -> Option<String> {
         };
         let Difference { amount, proven } = rival.above_optimum;
         let share = Share(amount / rival.decision.solved.total);
+        // A longer search could still bring the rival's cost down.
+        let bound = if rival.decision.solved.optimal { "" } else { "up to " };
         (proven && amount.0 > 0.0)
-            .then(|| format!("{} ({share}) less than {what}", Cell::from(amount)))
+            .then(|| format!("{bound}{} ({share}) over {what}", Cell::from(amount)))
     });
-    for (index, saving) in savings.enumerate() {
-        sentence += if index == 0 { ": " } else { ", and " };
-        sentence += &saving;
-    }
-    Some(sentence + ".")
+    Some(match listed(savings) {
+        none if none.is_empty() => cost,
+        savings => format!("{cost} It saves {savings}."),
+    })
 }
 
 /// What the table's marks mean, and the strategies that have no row.
@@ -231,6 +239,11 @@ fn notes(comparison: &Comparison) -> Vec<String> {
     }
     if found().any(|(_, priced)| !priced.above_optimum.proven && !priced.above_optimum.is_zero()) {
         notes.push("\"within gap\": the difference is smaller than the proven gaps.".into());
+    }
+    if found().any(|(strategy, _)| matches!(strategy, Strategy::Reserve(_) | Strategy::Own)) {
+        notes.push(
+            "A row named for a term, or for owning, signs nothing else, and rents the rest.".into(),
+        );
     }
     if found().any(|(_, priced)| priced.decision.spot_risk.is_some()) {
         notes.push(

@@ -32,6 +32,14 @@ pub(super) fn title(scenario: &Scenario, after_name: &str, alone: &str) -> Strin
     scenario.name.as_ref().map_or(alone.into(), |name| format!("{name}: {after_name}"))
 }
 
+pub(super) fn estimate_note(estimated: bool) -> Option<String> {
+    estimated.then(|| {
+        "Estimates: each changed scenario had a quick search, so its cost may be a little high. \
+         A --gap under 0.5% gives each a full one."
+            .into()
+    })
+}
+
 pub(super) fn time_warning(cut_short: bool) -> Option<String> {
     cut_short.then(|| {
         "Time ran out before every search had finished; a longer --time-limit would say more."
@@ -105,7 +113,9 @@ fn summary(explanation: &Explanation) -> Section {
         (!near.is_empty()).then(|| format!("Within {NEAR} of its cost are fleets with: {near}."));
     Section::new("")
         .sentence(plan_sentence(plan))
-        .bullets([rule, option, chip, near].into_iter().flatten())
+        .bullets(
+            [rule, option, chip, near, estimate_note(explanation.estimated)].into_iter().flatten(),
+        )
         .warnings(time_warning(explanation.cut_short))
 }
 

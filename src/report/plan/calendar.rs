@@ -4,19 +4,24 @@ use itertools::Itertools;
 
 use super::Report;
 use crate::analysis::decision::Snapshot;
+use crate::plan::Order;
 use crate::report::catalog::per_gpu;
 use crate::report::labels::{month_label, month_name, step_name};
 use crate::report::{Table, row};
+use crate::scenario::Commitment;
 use crate::units::Month;
 
 impl Report<'_> {
-    /// The order calendar, earliest first.
-    pub(super) fn orders(&self) -> Table {
-        let scenario = self.scenario;
+    fn earliest_first(&self) -> std::vec::IntoIter<(&Commitment, &Order)> {
         let orders = self.plan().commitments.iter().zip(&self.decision.accounts.orders);
-        let orders = orders.sorted_by(|(_, a), (_, b)| {
+        orders.sorted_by(|(_, a), (_, b)| {
             a.order_month.cmp(&b.order_month).then(b.whole_cost.0.total_cmp(&a.whole_cost.0))
-        });
+        })
+    }
+
+    /// The order calendar.
+    pub(super) fn orders(&self) -> Table {
+        let (scenario, orders) = (self.scenario, self.earliest_first());
         let waits = orders.as_slice().iter().any(|(_, each)| each.order_month != each.start_month);
         let rows = orders.map(|(commitment, order)| {
             let offer = &scenario.offers[commitment.offer];
@@ -26,7 +31,7 @@ impl Report<'_> {
                 &offer.name,
                 &offer.accelerator.name,
                 order.nodes,
-                format!("{}{}mo", if order.owned { "own\u{a0}" } else { "" }, order.months),
+                term(order),
                 per_gpu(order.usd_per_node_hour, offer),
                 Some(order.upfront_cash).filter(|cash| cash.0 > 0.0),
                 order.whole_cost,
@@ -39,11 +44,48 @@ impl Report<'_> {
             "Chip",
             "Nodes",
             "Term",
-            "A GPU-hour",
+            self.price_heading(),
             "Up front",
             "Whole cost",
         ];
         Table::new("orders", columns).rows(rows)
+    }
+
+    /// With other costs in it, the price is not the one on the quote.
+    fn price_heading(&self) -> &'static str {
+        let has_extras = self.scenario.offers.iter().any(|offer| offer.other_costs.0 > 0.0);
+        if has_extras { "A GPU-hour, all in" } else { "A GPU-hour" }
+    }
+
+    /// How busy each order's nodes are, against how busy they must be to beat renting.
+    pub(super) fn break_even(&self) -> Table {
+        let scenario = self.scenario;
+        let rows = self.earliest_first().map(|(_, order)| {
+            let paid = order.break_even_utilisation.map(|_| {
+                order
+                    .break_even_month
+                    .map_or("not in the term".into(), |month| month_name(scenario, month))
+            });
+            row![
+                month_name(scenario, order.order_month),
+                &order.offer,
+                order.nodes,
+                term(order),
+                order.utilisation,
+                order.break_even_utilisation,
+                paid,
+            ]
+        });
+        let columns = [
+            "Order in",
+            "Offer",
+            "Nodes",
+            "Term",
+            "Utilisation",
+            "Break-even utilisation",
+            "Break-even month",
+        ];
+        Table::new("break-even", columns).rows(rows)
     }
 
     /// The contracts that were signed before this plan.
@@ -51,10 +93,14 @@ impl Report<'_> {
         let rows = self.scenario.existing.iter().map(|each| {
             let offer = &self.scenario.offers[each.offer];
             let last = month_name(self.scenario, Month(each.months_left.max(1)));
-            row![&offer.name, &offer.accelerator.name, each.nodes, per_gpu(each.price, offer), last]
+            let price = per_gpu(each.price + offer.other_costs, offer);
+            row![&offer.name, &offer.accelerator.name, each.nodes, price, last]
         });
-        Table::new("existing", ["Already held", "Chip", "Nodes", "A GPU-hour", "Last month"])
-            .rows(rows)
+        Table::new(
+            "existing",
+            ["Already held", "Chip", "Nodes", self.price_heading(), "Last month"],
+        )
+        .rows(rows)
     }
 
     /// The nodes rented when the fleet is largest, and in the quietest hour of that month.
@@ -92,4 +138,8 @@ impl Report<'_> {
             [month, "Offer".into(), "Chip".into(), at("Peak", peak), at("Trough", trough)];
         Table::new("rent-at-peak", columns).rows(rows)
     }
+}
+
+fn term(order: &Order) -> String {
+    format!("{}{}mo", if order.owned { "own\u{a0}" } else { "" }, order.months)
 }

@@ -127,6 +127,8 @@ impl Costs<'_> {
             "Resale",
             "Cash",
             "Amortised",
+            "Tail value",
+            "Present value",
         ];
         let rows = ledger.iter().map(|each| {
             row![
@@ -140,6 +142,8 @@ impl Costs<'_> {
                 each.resale,
                 each.cash,
                 each.amortised,
+                each.tail_value,
+                each.present_value,
             ]
         });
         let (start, months) = ("{Contracts:Start month}", "{Contracts:Months}");
@@ -152,9 +156,10 @@ impl Costs<'_> {
             format!("SUMPRODUCT({{Rentals:Probability}}*{when}*{{Rentals:Paid}})")
         };
         let even = format!(
-            "({{Contracts:Paid each month}}+({{Contracts:Paid up front}}-{{Contracts:Resale}})/({months}+({months}=0))\
-             +{{Contracts:Nodes}}*{{Contracts:Price a node-hour}}*{{Contracts:Share prepaid}}*HoursAMonth)"
+            "({{Contracts:Paid each month}}+({{Contracts:Paid up front}}-{{Contracts:Resale}})/({months}+({months}=0)))"
         );
+        let prepaid =
+            "{Contracts:Nodes}*{Contracts:Price a node-hour}*{Contracts:Share prepaid}*HoursAMonth";
         let ended = format!("({start}+{months}={{Month}})");
         Sheet::new("Months", Table::new("months", columns).rows(rows))
             .formula(
@@ -170,7 +175,15 @@ impl Costs<'_> {
             )
             .formula("Resale", format!("-{}", contracts(&ended, "{Contracts:Resale}")))
             .formula("Cash", "SUM({Up front}:{Resale})")
-            .formula("Amortised", contracts(&running, &even) + "+SUM({On demand}:{Porting})")
+            .formula(
+                "Amortised",
+                contracts(&running, &format!("({even}+{prepaid})")) + "+SUM({On demand}:{Porting})",
+            )
+            .formula(
+                "Tail value",
+                format!("-TailValue*({{Month}}>MonthsPlanned)*{}", contracts(&running, &even)),
+            )
+            .formula("Present value", format!("({{Cash}}+{{Tail value}})*{}", discount("{Month}")))
     }
 
     fn contracts(&self) -> Sheet {

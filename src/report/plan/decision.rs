@@ -5,10 +5,10 @@ use itertools::Itertools;
 use super::Report;
 use crate::analysis::decision::{Alternatives, GoingConcern, OnDemandOnly};
 use crate::plan::{LedgerMonth, Nodes, Order, SupplierShare, WorkloadCost};
-
 use crate::report::document::Figure;
 use crate::report::labels::{counted, month_name};
 use crate::report::{Cell, Section};
+use crate::scenario::Commitment;
 use crate::units::{Month, Share, Tokens, Usd, compact};
 
 fn figure(label: &'static str, value: impl Into<Cell>, note: impl Into<String>) -> Figure {
@@ -32,45 +32,54 @@ impl Report<'_> {
     }
 
     fn headline(&self) -> String {
-        let commitments = &self.plan().commitments;
-        let orders = commitments.iter().zip(&self.decision.accounts.orders);
-        let (today, later): (Vec<_>, Vec<_>) =
-            orders.partition(|(_, order)| order.order_month == Month(1));
-        let nodes = |orders: &[(_, &Order)]| -> u64 {
-            orders.iter().map(|(_, order)| u64::from(order.nodes)).sum()
-        };
-        let verb = if self.decision.accounts.orders.iter().all(|order| order.owned) {
-            "Buy"
-        } else {
-            "Commit to"
-        };
-        let mut parts = Vec::new();
-        if commitments.is_empty() {
-            parts.push("Sign no new contract".into());
-        } else if today.is_empty() {
-            parts.push(format!("{verb} nothing now and {} later", counted(nodes(&later), "node")));
-        } else {
-            let offers = today.iter().map(|(each, _)| &self.scenario.offers[each.offer]);
-            let gpus = offers
-                .clone()
-                .zip(&today)
-                .map(|(offer, (each, _))| u64::from(offer.gpus_per_node) * u64::from(each.nodes));
-            let chip = offers.map(|offer| &offer.accelerator.name).all_equal_value();
-            let noun = chip.map_or("GPU".into(), |chip| format!("{chip} GPU"));
-            let (now, gpus) = (counted(nodes(&today), "node"), counted(gpus.sum::<u64>(), &noun));
-            let more =
-                (!later.is_empty()).then(|| format!(" and {} later", Cell::from(nodes(&later))));
-            parts.push(format!("{verb} {now} ({gpus}) now{}", more.unwrap_or_default()));
-        }
-        parts.push(match self.rented_gpus() {
+        let rent = match self.rented_gpus() {
             (_, 0) => "rent nothing".into(),
             (0, most) => format!("rent up to {} by the hour", counted(most, "GPU")),
             (least, most) if least == most => format!("rent {} by the hour", counted(most, "GPU")),
             (least, most) => {
                 format!("rent {} to {} by the hour", Cell::from(least), counted(most, "GPU"))
             }
-        });
-        format!("{}, and {}.", parts[0], parts[1])
+        };
+        let outlook =
+            if self.scenario.outlooks.len() > 1 { " in the likeliest outlook" } else { "" };
+        format!("{}, and {rent}{outlook}.", self.what_to_sign())
+    }
+
+    fn what_to_sign(&self) -> String {
+        let all = &self.decision.accounts.orders;
+        let orders = self.plan().commitments.iter().zip(all);
+        let (today, later): (Vec<_>, Vec<_>) =
+            orders.partition(|(_, order)| order.order_month == Month(1));
+        let nodes = |orders: &[(&Commitment, &Order)]| -> u64 {
+            orders.iter().map(|(_, order)| u64::from(order.nodes)).sum()
+        };
+        let hardware = |orders: &[(&Commitment, &Order)]| {
+            let offers =
+                orders.iter().map(|(each, _)| (&self.scenario.offers[each.offer], each.nodes));
+            let gpus = offers
+                .clone()
+                .map(|(offer, nodes)| u64::from(offer.gpus_per_node) * u64::from(nodes));
+            let chip = offers.map(|(offer, _)| &offer.accelerator.name).all_equal_value();
+            let noun = chip.map_or("GPU".into(), |chip| format!("{chip} GPU"));
+            format!("{} ({})", counted(nodes(orders), "node"), counted(gpus.sum::<u64>(), &noun))
+        };
+        let (bought, reserved): (Vec<_>, Vec<_>) =
+            today.into_iter().partition(|(_, order)| order.owned);
+        let now = match (bought.is_empty(), reserved.is_empty()) {
+            (true, true) if all.is_empty() => return "Sign no new contract".into(),
+            (true, true) => {
+                return format!("Order nothing now and {} later", counted(nodes(&later), "node"));
+            }
+            (true, false) => format!("Commit to {}", hardware(&reserved)),
+            (false, true) => format!("Buy {}", hardware(&bought)),
+            (false, false) => {
+                format!("Buy {} and reserve {}", hardware(&bought), hardware(&reserved))
+            }
+        };
+        match nodes(&later) {
+            0 => format!("{now} now"),
+            more => format!("{now} now, order {} more later", Cell::from(more)),
+        }
     }
 
     /// The fewest and the most, in any period of the likeliest outlook.
@@ -114,11 +123,13 @@ impl Report<'_> {
 
     fn monthly(&self) -> Figure {
         let accounts = &self.decision.accounts;
-        let note = match accounts.upfront {
-            Usd(..0.5) => "on average".into(),
-            upfront => format!("on average, spreading {} paid up front", Cell::from(upfront)),
-        };
-        figure("A month", accounts.monthly, note)
+        let notes = [
+            Some("on average".into()),
+            (self.scenario.horizon.discount_rate.0 != 0.0).then(|| "undiscounted".into()),
+            (accounts.upfront.0 >= 0.5)
+                .then(|| format!("spreading {} paid up front", Cell::from(accounts.upfront))),
+        ];
+        figure("A month", accounts.monthly, notes.into_iter().flatten().join(", "))
     }
 
     /// An amount from a further solve, which for a large fleet is only an estimate.
@@ -155,9 +166,14 @@ impl Report<'_> {
                     ("no baseline".into(), "on-demand nodes alone cannot meet the scenario".into())
                 }
             },
-            OnDemandOnly::Unknown => {
-                ("unknown".into(), "time ran out before on-demand only was priced".into())
-            }
+            OnDemandOnly::Unknown => match self.decision.accounts.effective_savings_rate {
+                Some(rate) => (
+                    rate.to_string(),
+                    "over the same hours on demand; time ran out before on-demand only was priced"
+                        .into(),
+                ),
+                None => ("unknown".into(), "time ran out before on-demand only was priced".into()),
+            },
         };
         Some(figure("Saving", value, note))
     }

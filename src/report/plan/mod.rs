@@ -24,7 +24,7 @@ use serde::Serialize;
 use self::pools::Pool;
 use super::labels::{counted, month_name};
 use super::workbook::{Sheet, workbook};
-use super::{Cell, Document, Files, Section, Table, WriteError, compare, row};
+use super::{Document, Files, Section, Table, WriteError, compare, row};
 use crate::analysis::compare::Comparison;
 use crate::analysis::decision::{Alternatives, Decision};
 use crate::plan::{Period, Placement, Plan};
@@ -94,6 +94,7 @@ impl<'a> Report<'a> {
                     .then(|| "The plan has no new contract or purchase.".into()),
             )
             .table(self.orders().limit(40))
+            .table(self.break_even().limit(40))
             .table(self.existing().limit(20))
             .table(self.rentals().limit(15));
         self.document()
@@ -101,7 +102,7 @@ impl<'a> Report<'a> {
             .section(calendar)
             .section(self.fleet())
             .section(self.spend())
-            .sections(self.comparison.map(|comparison| self.strategies(comparison)))
+            .sections(self.comparison.map(compare::strategies))
             .sections(self.comparison.map(compare::frontier))
             .section(self.token_costs())
             .section(self.workloads_in_full())
@@ -158,6 +159,7 @@ impl<'a> Report<'a> {
             rentals,
             outlooks,
             Sheet::new("Orders", self.orders()),
+            Sheet::new("Break-even", self.break_even()),
             Sheet::new("Workloads", self.workload_costs()),
             Sheet::new("Deployments", self.deployments(&self.pools)),
             Sheet::new("Prices", self.price_sources()),
@@ -183,19 +185,6 @@ impl<'a> Report<'a> {
             start.unwrap_or_default(),
             counted(scenario.offers.len() as u64, "offer"),
         ))
-    }
-
-    /// A rival's search can stumble on a better optimum, but asking for files never changes the plan.
-    fn strategies(&self, comparison: &Comparison) -> Section {
-        let optimum = comparison.strategies.first().and_then(|each| each.result.as_ref().ok());
-        let lead = optimum.map(|each| self.decision.solved.total - each.decision.solved.total);
-        compare::strategies(comparison).sentences(lead.filter(|lead| lead.0 >= 0.5).map(|lead| {
-            format!(
-                "The optimal row is {} below the plan above, which is within that plan's proven \
-                 gap. A smaller --gap or a longer --time-limit narrows it.",
-                Cell::from(lead)
-            )
-        }))
     }
 
     fn plan(&self) -> &'a Plan {

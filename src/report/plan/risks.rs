@@ -2,9 +2,8 @@
 
 use super::Report;
 use crate::analysis::decision::{CloseCall, Difference};
-use crate::report::labels::counted;
-
 use crate::plan::Order;
+use crate::report::labels::counted;
 use crate::report::{Cell, Section, Table, Unit, row};
 use crate::scenario::Offer;
 use crate::units::{Hours, Share, Usd};
@@ -77,9 +76,15 @@ impl Report<'_> {
 
     pub(super) fn spot_risk(&self) -> Option<String> {
         let risk = self.decision.spot_risk?;
+        // Beside the outlooks' costs, a bare 95th percentile would read as the worst case.
+        let scope = if self.scenario.outlooks.len() > 1 {
+            " (its luck alone, the outlooks aside)"
+        } else {
+            ""
+        };
         Some(format!(
-            "Spot: in simulation the median cost is {} and the 95th percentile {}, with the fleet \
-             below demand for {} a month.",
+            "Spot: in simulation{scope} the median cost is {} and the 95th percentile {}, with the \
+             fleet below demand for {} a month.",
             Cell::from(risk.median_cost),
             Cell::from(risk.p95_cost),
             counted(risk.minutes_short.round() as u64, "minute"),

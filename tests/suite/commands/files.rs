@@ -125,3 +125,18 @@ fn names_stay_text_in_every_format() {
     }
     assert_eq!(fs::read_dir(desk.0.path()).unwrap().count(), 2, "no name leads out of the folder");
 }
+
+#[test]
+fn each_order_has_its_break_even_and_each_month_its_present_value() {
+    let desk = Desk::with(SMALL);
+    let terms =
+        "--set horizon.months=2 --set horizon.discount_rate=10%/year --set horizon.tail_value=100%";
+    let plan = desk.json(&format!("plan s.yaml --gap 0% {terms} --out out"));
+    assert_has(&desk.read("out/break-even.csv"), "Nov 2027,acme,2,3mo,1,0.66666666666667,Dec 2027");
+    assert_has(&desk.read("out/report.html"), "Break-even month");
+    let mut months = csv::Reader::from_path(desk.path("out/months.csv")).unwrap();
+    let months = months.deserialize::<std::collections::HashMap<String, String>>();
+    let total: f64 =
+        months.map(|row| row.unwrap()["Present value (USD)"].parse::<f64>().unwrap()).sum();
+    approx::assert_relative_eq!(total, plan["cost"]["total"].as_f64().unwrap(), epsilon = 0.01);
+}

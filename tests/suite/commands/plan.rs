@@ -102,6 +102,29 @@ fn the_first_screen_gives_the_decision() {
 }
 
 #[test]
+fn the_first_screen_tells_buying_from_reserving_and_says_what_a_price_includes() {
+    let metal = "  - name: metal
+    gpu: h100
+    max_nodes: 1
+    other_costs: $8/node-hour
+    own: { purchase: $10000/node, life_months: 3, hosting: $1/node-hour, electricity: $0/kWh }";
+    let text = Desk::with(&format!("{SMALL}{metal}")).text("plan s.yaml --gap 0%");
+    assert_has(&text, "Buy 1 node (8 h100-sxm GPUs) and reserve 1 node (8 h100-sxm GPUs) now");
+    assert_has(&text, "A GPU-hour, all in");
+    assert_eq!(text.matches("unlimited").count(), 1, "{text}");
+}
+
+#[test]
+fn figures_for_one_outlook_or_for_spot_alone_say_so() {
+    let outlooks = "outlooks: [{ name: slow, probability: 30%, demand: 50% }, { name: brisk, probability: 70% }]";
+    let spot = "--set 'offers.acme.spot=$9/node-hour' --set constraints.max_spot_share=50%";
+    let text =
+        Desk::with(&format!("{SMALL}{outlooks}")).text(&format!("plan s.yaml --gap 0% {spot}"));
+    assert_has(&text, "by the hour in the likeliest outlook.");
+    assert_has(&text, "(its luck alone, the outlooks aside) the median cost");
+}
+
+#[test]
 fn a_predicted_workload_shows_its_latency_and_gate() {
     let desk = Desk::with(PREDICTED);
     let deployment = &desk.json("plan s.yaml")["deployments"][0];
@@ -144,7 +167,7 @@ fn the_text_stays_short_for_a_vast_fleet() {
 fn the_same_input_gives_the_same_bytes_on_any_number_of_threads() {
     let desk = Desk::with(PREDICTED);
     let run = |threads: &str| {
-        let mut command = desk.command(&format!("plan s.yaml --out {threads}"));
+        let mut command = desk.command(&format!("plan s.yaml --time-limit 1h --out {threads}"));
         let printed = Ran::of(command.env("RAYON_NUM_THREADS", threads)).out;
         let files = fs::read_dir(desk.path(threads)).unwrap().map(|entry| entry.unwrap());
         let files = files.map(|file| (file.file_name(), fs::read(file.path()).unwrap()));

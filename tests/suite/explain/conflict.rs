@@ -13,10 +13,10 @@ const NORTH_ONLY: &str = "offers.south=";
 #[track_caller]
 fn diagnosed(yaml: &str, settings: &[&str]) -> Diagnosis {
     let scenario = load(yaml, settings);
-    let first_plan = Options { gap: Share(1.0), ..Options::default() };
+    let first_plan = Options { gap: Share(1.0), ..patiently() };
     let solve = |it: &Scenario| optimize(it, &Menu::new(it), &first_plan).map(drop);
     assert_eq!(solve(&scenario), Err(Error::Infeasible), "{settings:?}");
-    let diagnosis = diagnose(&scenario, &Menu::new(&scenario), &Options::default());
+    let diagnosis = diagnose(&scenario, &Menu::new(&scenario), &patiently());
     let conflict = diagnosis.conflict.as_ref().unwrap();
     let kept: Vec<_> = conflict.rules.iter().map(|stated| stated.rule).collect();
     let others = || Rule::all(&scenario).into_iter().filter(|rule| !kept.contains(rule));

@@ -201,7 +201,7 @@ fn a_job_that_is_written_wrongly_is_refused_at_its_key() {
 #[test]
 fn the_shipped_fleet_serves_and_trains_on_two_vendors_under_its_power_limit() {
     let scenario = load::<&str>(include_str!("../../../scenarios/serve-and-train.yaml"), []);
-    let options = Options { gap: Share(0.05), ..Options::default() };
+    let options = Options { gap: Share(0.05), ..patiently() };
     let decision = fleetmix::analysis::decision::decide(&scenario, &Menu::new(&scenario), &options);
     let accounts = decision.unwrap().accounts;
     assert!(accounts.peak_gpus > 1000 && accounts.vendors.len() == 2);

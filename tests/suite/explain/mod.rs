@@ -6,6 +6,7 @@ mod reasons;
 mod sweep;
 
 use std::io::Write;
+use std::time::Duration;
 
 use assert_cmd::cargo::cargo_bin_cmd;
 use fleetmix::input::{Override, Source};
@@ -41,8 +42,13 @@ fn load<S: AsRef<str>>(yaml: &str, settings: impl IntoIterator<Item = S>) -> Sce
     loaded.unwrap_or_else(|error| panic!("{error}")).scenario
 }
 
+/// The usual search, with a time limit that no busy machine reaches.
+fn patiently() -> Options {
+    Options { time_limit: Duration::from_secs(3600), ..Options::default() }
+}
+
 fn exactly() -> Options {
-    Options { gap: Share(0.0), ..Options::default() }
+    Options { gap: Share(0.0), ..patiently() }
 }
 
 fn solve(scenario: &Scenario) -> Result<Solved, Error> {
@@ -53,7 +59,9 @@ fn solve(scenario: &Scenario) -> Result<Solved, Error> {
 fn run(command: &str, yaml: &str, arguments: &[&str]) -> (i32, String, String) {
     let mut file = tempfile::Builder::new().suffix(".yaml").tempfile().unwrap();
     file.write_all(yaml.as_bytes()).unwrap();
-    let output = cargo_bin_cmd!("fleetmix").arg(command).arg(file.path()).args(arguments).output();
+    let mut fleetmix = cargo_bin_cmd!("fleetmix");
+    let output =
+        fleetmix.arg(command).arg(file.path()).arg("--time-limit=1h").args(arguments).output();
     let (output, text) = (output.unwrap(), |bytes| String::from_utf8(bytes).unwrap());
     (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
 }

@@ -104,7 +104,7 @@ fn a_chip_is_bought_just_under_its_entry_price_and_not_just_over_it() {
 
 #[test]
 fn on_the_built_in_prices_each_chip_is_bought_just_under_its_entry_price() {
-    let (scenario, options) = (load::<&str>(README, []), Options::default());
+    let (scenario, options) = (load::<&str>(README, []), patiently());
     let explanation = explain(&scenario, &Menu::new(&scenario), &options).unwrap();
     assert!(entry_prices(&explanation).count() >= 2);
     for (chip, entry) in entry_prices(&explanation) {
@@ -150,10 +150,17 @@ fn another_fleet_is_near_only_within_two_percent() {
 }
 
 #[test]
+fn doing_without_a_chip_that_is_only_held_already_is_no_other_fleet() {
+    let held = "existing=[{ offer: south, nodes: 4, price: $1/gpu-hour, months_left: 1 }]";
+    let names: Vec<_> = explained(&[held]).other_fleets.into_iter().map(|it| it.name).collect();
+    assert_eq!(names, ["no new h100-sxm"]);
+}
+
+#[test]
 fn a_difference_inside_the_gaps_is_never_a_saving() {
     let scenario =
         load(README, ["workloads.chat.headroom=0.1%", "workloads.chat.traffic.peak=9 req/s"]);
-    let loose = Options { gap: Share(1.0), ..Options::default() };
+    let loose = Options { gap: Share(1.0), ..patiently() };
     let explanation = explain(&scenario, &Menu::new(&scenario), &loose).unwrap();
     let headroom = named(&explanation.rules, "headroom");
     assert!(headroom.saving.is_none() && headroom.at_most > Some(Usd(1.0)), "{headroom:?}");

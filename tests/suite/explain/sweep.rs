@@ -87,7 +87,7 @@ fn inputs_are_ranked_by_how_far_they_move_the_cost() {
 #[test]
 fn latency_and_the_error_of_predictions_move_a_predicted_plan() {
     let scenario = load::<&str>(README, []);
-    let found = sensitivity(&scenario, &Menu::new(&scenario), &Options::default()).unwrap();
+    let found = sensitivity(&scenario, &Menu::new(&scenario), &patiently()).unwrap();
     for name in ["latency targets", "predicted capacity"] {
         let input = found.inputs.iter().find(|input| input.name.starts_with(name)).unwrap();
         let (down, up) = (input.down.above_plan.unwrap(), input.up.above_plan.unwrap());
@@ -107,4 +107,25 @@ fn the_command_writes_a_table_and_charts_and_refuses_a_bad_value_first() {
     let (status, _, errors) =
         run("sweep", TWO_CHIPS, &["--vary", "workloads.chat.traffic.peak=1,2"]);
     assert!(status == 2 && errors.contains("req/s"), "{errors}");
+}
+
+#[test]
+fn a_large_sweep_is_quick_and_says_so_unless_a_closer_gap_is_asked_for() {
+    // Whole nodes keep a quick search's bound well under its plan.
+    let set = [
+        "horizon.months=30",
+        "workloads.chat.traffic={ peak: 11 req/s, growth: 1%/month, shape: [3, 4, 5, 6, 7, 8] }",
+    ];
+    let set = set.map(|text| text.parse().unwrap());
+    let sweep = |values: &str, options: Options| {
+        let keys = [format!("workloads.chat.headroom={values}").parse().unwrap()];
+        let source = Source::from_text(TWO_CHIPS, "").unwrap();
+        Grid::new(&source, &set, &keys).unwrap().solve(&options).unwrap()
+    };
+    let (quick, full) = (sweep("0%..13%:1%", patiently()), sweep("0%..13%:1%", exactly()));
+    assert!(quick.estimated && !full.estimated && !sweep("0%,1%", patiently()).estimated);
+    for (quick, full) in quick.points.iter().zip(&full.points) {
+        let (quick, full) = (quick.outcome.fleet().unwrap(), full.outcome.fleet().unwrap());
+        assert!(quick.lower_bound.0 <= full.total.0 + 0.01 && quick.total < full.total * 1.02);
+    }
 }

@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use fleetmix::analysis::compare::{Comparison, Priced, compare, compare_with};
-use fleetmix::optimize::{Error, Options};
+use fleetmix::analysis::compare::{Comparison, Priced, Strategy, compare, compare_with};
+use fleetmix::optimize::{Error, Options, Solved, optimize};
 use fleetmix::plan::{self, Requirement};
 use fleetmix::report;
 use fleetmix::units::Share;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Case, assert_dollars, exactly};
+use super::{Case, assert_dollars, exactly, patiently};
 
 /// Ten nodes are needed half of the time, and four otherwise. AMD is dearer, and only on demand.
 fn market(rest: &str) -> Case {
@@ -133,7 +133,7 @@ constraints: {{ max_spot_share: {}%, max_vendor_share: {}% }}",
             pick(3, 5) * 20,
         ));
         // At the loosest gap, the first plan found is often not the best.
-        let options = Options { gap: Share(f64::from(round % 2)), ..Options::default() };
+        let options = Options { gap: Share(f64::from(round % 2)), ..patiently() };
         let comparison = compare(&case.scenario, &case.menu, &options).unwrap();
         let optimum = &named(&comparison, "optimal").unwrap().decision.solved;
         assert_eq!(plan::check(&case.scenario, &case.menu, &optimum.plan), Ok(()));
@@ -163,4 +163,70 @@ fn strategies_that_time_leaves_unsolved_are_not_called_infeasible() {
         "{text}"
     );
     assert!(text.contains("No plan found in time: spot up to 0%"), "{text}");
+}
+
+#[test]
+fn each_term_and_owning_are_priced_alone() {
+    // Two nodes for six months, and two more for the last three.
+    let case = Case::chat(
+        "{ peak: [20 req/s, 20 req/s, 20 req/s, 40 req/s, 40 req/s, 40 req/s] }",
+        "horizon: { months: 6 }
+offers:
+  - name: north
+    gpu: h100-sxm
+    on_demand: $30/node-hour
+    reserved: [{ months: 3, price: $20/node-hour }, { months: 6, price: $16/node-hour }]
+    own: { purchase: $73000/node, life_months: 6, hosting: $1/node-hour, electricity: $0/kWh }",
+    );
+    let comparison = compared(&case);
+    for (name, node_months) in [
+        ("optimal", 12.0 * 16.0 + 6.0 * 20.0),
+        ("3-month-terms", 18.0 * 20.0),
+        ("6-month-terms", 12.0 * 16.0 + 6.0 * 30.0),
+        ("own-hardware", 2.0 * 106.0 + 6.0 * 30.0),
+    ] {
+        assert_dollars(
+            named(&comparison, name).unwrap().decision.solved.total,
+            node_months * 730.0,
+        );
+    }
+}
+
+fn text(case: &Case, comparison: &Comparison) -> String {
+    let text =
+        report::compare::document(&case.scenario, comparison).to_text(report::Styling::Plain);
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn the_headline_lists_the_savings() {
+    let case = market("own_fleet: [{ offer: north, nodes: 7 }]");
+    let headline = "The optimal plan costs $118,260. It saves $35,040 (22.9%) over renting everything \
+        on demand, $13,140 (10%) over reserving the peak and $6,570 (5.3%) over your own fleet.";
+    let text = text(&case, &compared(&case));
+    assert!(text.contains(headline), "{text}");
+}
+
+#[test]
+fn a_plan_that_was_chosen_already_stays_the_optimum() {
+    let case = market("");
+    let rented = Strategy::OnDemand.restrict(&case.scenario);
+    let rented = optimize(&rented, &case.menu, &exactly()).unwrap().plan;
+    let chosen = Solved::new(&case.scenario, rented, case.decide().solved.lower_bound, Share(0.0));
+    let comparison = compare_with(&case.scenario, &case.menu, chosen.clone(), &exactly()).unwrap();
+    assert_eq!(named(&comparison, "optimal").unwrap().decision.solved, chosen);
+    let cheaper = named(&comparison, "reserved-peak").unwrap().above_optimum;
+    assert!(cheaper.amount.0 < 0.0 && !cheaper.proven);
+}
+
+#[test]
+fn a_search_that_time_ended_is_no_verdict_on_spot() {
+    let mut case = market("");
+    let spot = case.scenario.offers[0].spot.as_mut().unwrap();
+    spot.price = spot.price * 10.0;
+    let mut comparison = compared(&case);
+    assert!(text(&case, &comparison).contains("the best plan found takes no spot"));
+    let last = comparison.frontier.last_mut().unwrap();
+    last.result.as_mut().unwrap().decision.solved.cut_short = true;
+    assert!(text(&case, &comparison).contains("Time ran out before any plan that takes spot"));
 }

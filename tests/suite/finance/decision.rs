@@ -1,9 +1,10 @@
 //! Outlooks, regret, and the warnings that go with a plan.
 
 use approx::assert_relative_eq;
-use fleetmix::analysis::decision::{OnDemandOnly, cost_by_chip};
+use fleetmix::analysis::decision::{Alternatives, OnDemandOnly, cost_by_chip};
+use fleetmix::optimize::{Effort, Options, optimize};
 
-use super::{Case, assert_dollars};
+use super::{Case, assert_dollars, patiently};
 
 const YEAR: f64 = 8760.0;
 
@@ -81,6 +82,19 @@ fn says_when_a_going_concern_would_order_otherwise() {
 
     let case = with_terms("{ months: 12, price: $20/node-hour }");
     assert_eq!(case.alternatives(&case.decide()).going_concern, None);
+}
+
+#[test]
+fn a_quick_search_still_sees_the_longer_term() {
+    let case = Case::new(include_str!("../../cases/scale-small.yaml"));
+    let quick = Options { effort: Effort::Quick, ..patiently() };
+    let solved = optimize(&case.scenario, &case.menu, &quick).unwrap();
+    let alternatives = Alternatives::new(&case.scenario, &case.menu, &solved, &quick);
+    assert!(alternatives.estimated);
+    let other = alternatives.going_concern.unwrap();
+    assert!(
+        other.orders.iter().any(|order| order.months == 36) && other.saving > solved.total * 0.05
+    );
 }
 
 #[test]

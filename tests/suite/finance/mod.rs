@@ -6,6 +6,8 @@ mod compare;
 mod decision;
 mod spot;
 
+use std::time::Duration;
+
 use fleetmix::analysis::decision::{Alternatives, Decision, decide};
 use fleetmix::input;
 use fleetmix::optimize::Options;
@@ -48,8 +50,13 @@ impl Case {
     }
 }
 
+/// The usual search, with a time limit that no busy machine reaches.
+fn patiently() -> Options {
+    Options { time_limit: Duration::from_secs(3600), ..Options::default() }
+}
+
 fn exactly() -> Options {
-    Options { gap: Share(0.0), ..Options::default() }
+    Options { gap: Share(0.0), ..patiently() }
 }
 
 #[track_caller]
