@@ -20,6 +20,8 @@ const TYPICAL_WAIT: Seconds = Seconds(0.5);
 const TYPICAL_PREFILL: Seconds = Seconds(1.0 / 3000.0);
 /// A typical time for each token of a reply.
 const TYPICAL_DECODE: Seconds = Seconds(0.04);
+/// Replies too short to absorb this stall are protected by small steps, and not by spare replicas.
+const SHORTEST_STALL: Seconds = Seconds(0.2);
 /// Standard deviations of the requests in flight.
 const DEVIATIONS: f64 = 0.7;
 /// Prompts in the time that one may wait.
@@ -46,15 +48,15 @@ impl Smoothing {
             Burst::Random { gap_spread, .. } => gap_spread * gap_spread,
             Burst::Trace(_) => 1.0,
         };
-        let decodes = profile.decoded > 0.0;
-        let has_target = latency.ttft.is_some() || (decodes && latency.tpot.is_some());
-        let lifetime = has_target.then(|| {
+        let times_replies = latency.tpot.is_some() && profile.decoded > 0.0;
+        let lifetime = (latency.ttft.is_some() || times_replies).then(|| {
             latency.ttft.unwrap_or_default() + latency.tpot.unwrap_or(USUAL_TPOT) * profile.decoded
         });
         let first_token = TYPICAL_WAIT + TYPICAL_PREFILL * profile.fresh;
         let reply = TYPICAL_DECODE * profile.decoded;
         // A prompt that meets another delays its own first token, or stalls a reply.
-        let window = if decodes { first_token.min(reply * 0.3) } else { first_token };
+        let window = first_token.min((reply * 0.3).max(SHORTEST_STALL));
+        let window = if times_replies { window } else { first_token };
         // Roughly the share of a replica's time that prompts take, on any chip.
         let in_prompts = profile.fresh / (profile.fresh + 20.0 * profile.decoded + 500.0);
         let spare = Rate(SPARE_PROMPTS * in_prompts / window.0);

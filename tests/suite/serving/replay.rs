@@ -139,3 +139,12 @@ fn simulate_repeats_for_a_seed_on_any_number_of_threads() {
     );
     assert!(folder.path().join("simulate-chat-ttft.svg").exists());
 }
+
+#[test]
+fn replies_of_a_few_tokens_are_served_without_waste() {
+    for target in ["latency={ ttft: 1s }", "latency={ ttft: 1s, tpot: 50ms }"] {
+        let replay = chat(&["requests.output_tokens=3", target]).replay();
+        let room = replay.breaking_load / replay.planned_capacity;
+        assert!(replay.outcome.meets_target && (1.0..1.3).contains(&room), "{target}: {room}");
+    }
+}
