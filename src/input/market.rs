@@ -52,6 +52,7 @@ pub(super) fn read(
     });
     let (mut offers, (listed, reports)) = (offers.filter(|_| !is_unknown)?, listed?);
     cx.distinct(&at, offers.iter().map(|offer| offer.name.as_str()));
+    plausible::note(&offers, cx);
 
     let written: BTreeSet<String> = offers.iter().map(|offer| offer.name.to_lowercase()).collect();
     let (replaced, listed): (Vec<_>, Vec<_>) =
@@ -123,7 +124,7 @@ pub(super) fn discount(
     }
 }
 
-/// Refuses offers that nothing can come of, and notes odd figures and unlimited supply.
+/// Refuses offers that nothing can come of, and notes where supply is not limited.
 pub(super) fn check(offers: &[Offer], existing: &[Existing], cx: &mut Context) {
     for (id, offer) in offers.iter().enumerate() {
         if !is_on_sale(offer) && !existing.iter().any(|contract| contract.offer == id) {
@@ -132,7 +133,6 @@ pub(super) fn check(offers: &[Offer], existing: &[Existing], cx: &mut Context) {
             cx.report(&at, problem.help("on_demand, spot, reserved or own"));
         }
     }
-    plausible::note(offers, cx);
     let on_sale = || offers.iter().filter(|offer| is_on_sale(offer));
     match on_sale().filter(|offer| offer.max_nodes.is_none()).count() {
         0 => {}

@@ -7,7 +7,7 @@ use crate::scenario::{Offer, Payment};
 use crate::units::Usd;
 
 /// An hour of a datacentre GPU, in dollars for each kW that it and its part of the node draw. The
-/// range holds the public prices of 2026, and leaves out most at eight times or an eighth of them.
+/// range holds nearly all public prices of 2026, and leaves out most at eight times or an eighth of them.
 const USD_PER_KWH: RangeInclusive<f64> = 0.5..=16.0;
 
 /// A GPU's hour on demand, or else under the first reserved term, and that for each kW.
@@ -27,7 +27,7 @@ pub(super) fn is_too_cheap(offer: &Offer) -> bool {
     price(offer).is_some_and(|(_, per_kwh)| per_kwh < *USD_PER_KWH.start())
 }
 
-/// Notes the offers whose price or power is likely to be a slip.
+/// Notes the written offers whose price or power is likely to be a slip.
 pub(super) fn note(offers: &[Offer], cx: &mut Context) {
     let odd_prices = offers.iter().filter_map(|offer| {
         let (per_gpu, _) = price(offer).filter(|(_, per_kwh)| !USD_PER_KWH.contains(per_kwh))?;
@@ -47,6 +47,6 @@ pub(super) fn note(offers: &[Offer], cx: &mut Context) {
             )
         })
     });
-    // A list that is wrong throughout needs no sentence for each row.
+    // A slip made throughout needs no sentence for each offer.
     odd_prices.take(3).chain(odd_power.take(3)).for_each(|sentence| cx.assume(sentence));
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use itertools::Itertools;
 use serde_yaml::{Mapping, Value};
 
 use super::key::{Step, item_name};
@@ -89,7 +90,13 @@ impl Override {
             Value::Sequence(items) if first == "*" => {
                 let each = items.iter_mut().enumerate();
                 let written = each.map(|(index, item)| self.write_at(item, rest, &at.item(index)));
-                Ok(written.collect::<Result<Vec<_>, _>>()?.concat())
+                let (written, problems): (Vec<_>, Vec<_>) = written.partition_result();
+                // A key is removed from those items that have it, if any does.
+                let removed_some = self.value.is_null() && !written.is_empty();
+                match problems.into_iter().next() {
+                    Some(problem) if !removed_some => Err(problem),
+                    _ => Ok(written.concat()),
+                }
             }
             Value::Sequence(items) => {
                 let (index, rest) = find_item(items, path)?;

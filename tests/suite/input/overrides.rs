@@ -15,6 +15,7 @@ fn items_go_by_name_position_or_all() {
     assert_eq!(supply(&["offers.north.2.max_nodes=2"]), [None, Some(2)]);
     assert_eq!(supply(&["offers.1.max_nodes=3"]), [None, Some(3)]);
     assert_eq!(supply(&["offers.*.max_nodes=4", "offers.north.max_nodes="]), [None, Some(4)]);
+    assert_eq!(supply(&["offers.north.max_nodes=4", "offers.*.max_nodes="]), [None, None]);
     assert_eq!(supply(&["offers.north.2.max_nodes=5", "offers.north="]), [Some(5)]);
 }
 

@@ -235,10 +235,15 @@ fn the_price_of_one_gpu_is_not_spread_over_an_assumed_eight() {
 
 #[test]
 fn a_figure_that_looks_eight_times_out_is_pointed_out() {
-    let is_noted = |change| base_with(&[change]).assumptions.concat().contains("Check ");
-    for slip in ["on_demand=$3/node-hour", "on_demand=$24/gpu-hour", "node_power=700W"] {
-        let assumed = base_with(&[&format!("offers.north.{slip}")]).assumptions;
-        assert!(assumed.concat().contains("Check "), "{slip}");
+    for (change, is_slip) in [
+        ("on_demand=$3/node-hour", true),
+        ("on_demand=$24/gpu-hour", true),
+        ("node_power=700W", true),
+        ("on_demand=$1.30/gpu-hour", false),
+        ("on_demand=$98/node-hour", false),
+        ("node_power=6kW", false),
+    ] {
+        let assumed = base_with(&[&format!("offers.north.{change}")]).assumptions;
+        assert_eq!(assumed.concat().contains("Check "), is_slip, "{change}");
     }
-    assert!(!is_noted("offers.north.node_power=6kW") && !is_noted("price_lists=builtin"));
 }
