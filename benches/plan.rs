@@ -1,3 +1,180 @@
-//! Benchmarks.
+//! Times the planner, and measures how close it comes.
+//!
+//! `cargo bench --bench plan` runs every part; name some to run only those: `commands`, `scale`,
+//! `growth`, `variety`, `exact`, and `milp`, which gives one MILP a minute on each of two cases.
 
-fn main() {}
+#[path = "../tests/suite/optimizer/generate.rs"]
+mod generate;
+
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use fleetmix::optimize::{Error, Method, Options, Solved, optimize};
+use fleetmix::scenario::Scenario;
+use fleetmix::serving::Menu;
+use fleetmix::units::Share;
+use generate::Size;
+use rayon::prelude::*;
+
+const YEAR: Size = Size {
+    workloads: 3,
+    offers: 12,
+    months: 12,
+    steps: 24,
+    gpus: 200.0,
+    features: 0.0,
+    predicted: false,
+};
+
+fn main() {
+    let asked: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let parts: [(&str, fn()); 6] = [
+        ("commands", commands),
+        ("scale", scale),
+        ("milp", milp),
+        ("growth", growth),
+        ("variety", variety),
+        ("exact", exact),
+    ];
+    for (name, part) in parts
+        .into_iter()
+        .filter(|(name, _)| asked.is_empty() || asked.iter().any(|word| word == name))
+    {
+        println!("\n{name}");
+        part();
+    }
+}
+
+/// The whole command, from start to exit.
+fn commands() {
+    let folder = tempfile::tempdir().expect("a temporary folder");
+    let sizes = "--input-tokens 1500 --output-tokens 300 --ttft 2s --tpot 50ms";
+    let peaks = (1..=20).map(|step| format!("{}req/s", step * 20)).collect::<Vec<_>>().join(",");
+    let lines = [
+        format!("estimate --model llama-3.3-70b {sizes}"),
+        format!("estimate --model deepseek-r1 {sizes}"),
+        "plan scenarios/chat.yaml".into(),
+        "plan scenarios/three-workloads.yaml".into(),
+        "compare scenarios/chat.yaml".into(),
+        "explain scenarios/chat.yaml".into(),
+        format!("sweep scenarios/chat.yaml --vary workloads.chat.traffic.peak={peaks}"),
+        "plan scenarios/chat.yaml --out report".into(),
+    ];
+    for line in lines {
+        let report = folder.path().join("report");
+        let words = line
+            .split(' ')
+            .map(|word| if word == "report" { report.as_os_str() } else { word.as_ref() });
+        let started = Instant::now();
+        let output = Command::new(env!("CARGO_BIN_EXE_fleetmix"))
+            .args(words)
+            .output()
+            .expect("the binary runs");
+        assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+        println!("{line:<44.44} {:>8.3} s", started.elapsed().as_secs_f64());
+    }
+}
+
+fn scale() {
+    let cases = [
+        ("small", 0.005),
+        ("medium", 0.005),
+        ("large", 0.005),
+        ("huge", 0.005),
+        ("classes-60", 0.0),
+        ("classes-600", 0.0005),
+    ];
+    for (name, gap) in cases {
+        time(name, &case(name), &Options { gap: Share(gap), ..Options::default() });
+    }
+}
+
+/// The same constraints, handed to HiGHS whole.
+fn milp() {
+    for name in ["small", "medium"] {
+        time(name, &case(name), &Options { method: Method::Whole, ..Options::default() });
+    }
+}
+
+/// Ten times the months, the workloads or the offers.
+fn growth() {
+    let base = Size { months: 6, ..YEAR };
+    let sizes = [
+        ("base", base),
+        ("60 months", Size { months: 60, ..base }),
+        ("30 workloads", Size { workloads: 30, ..base }),
+        ("120 offers", Size { offers: 120, ..base }),
+    ];
+    for (name, size) in sizes {
+        time(name, &drawn(1, size), &Options::default());
+    }
+}
+
+/// Fleets from tiny to vast, with rules, jobs, outlooks and serving techniques drawn at random.
+fn variety() {
+    for (seed, gpus) in (100..112).zip([10.0, 100.0, 1000.0, 30_000.0].into_iter().cycle()) {
+        let size = Size { gpus, features: 0.1, predicted: true, ..YEAR };
+        time(&format!("{seed}, {gpus} GPUs"), &drawn(seed, size), &Options::default());
+    }
+}
+
+/// The decomposition, forced on, against the optimum of scenarios small enough to solve exactly.
+fn exact() {
+    for (name, features) in [("plain", 0.0), ("every feature", 0.12)] {
+        let excesses = (1000..1200).into_par_iter().filter_map(|seed| {
+            let scenario = drawn(seed, Size { months: 2, features, gpus: 8.0, ..Size::TINY });
+            let [whole, split] = [Method::Whole, Method::Decomposition].map(|method| {
+                solve(
+                    &scenario,
+                    &Options {
+                        gap: Share(0.0),
+                        method,
+                        time_limit: Duration::from_secs(5),
+                        ..Options::default()
+                    },
+                )
+            });
+            assert_eq!(
+                whole == Err(Error::Infeasible),
+                split == Err(Error::Infeasible),
+                "seed {seed}"
+            );
+            let (whole, split) = (whole.ok().filter(|whole| whole.optimal)?, split.ok()?);
+            assert!(
+                split.lower_bound.0 <= whole.total.0 + 0.02,
+                "seed {seed}: the bound is too high"
+            );
+            Some(100.0 * (split.total / whole.total - 1.0))
+        });
+        let mut excesses: Vec<_> = excesses.collect();
+        excesses.sort_by(f64::total_cmp);
+        let (count, mean) = (excesses.len(), excesses.iter().sum::<f64>() / excesses.len() as f64);
+        println!(
+            "{name:<16} {count} solved: above the optimum by {mean:.2}% on average, {:.2}% in the median",
+            excesses[count / 2]
+        );
+    }
+}
+
+fn case(name: &str) -> Scenario {
+    fleetmix::input::load(std::path::Path::new(&format!("tests/cases/scale-{name}.yaml")))
+        .expect("the case loads")
+}
+
+fn drawn(seed: u64, size: Size) -> Scenario {
+    fleetmix::input::from_str(&generate::scenario(seed, size).to_string())
+        .expect("the scenario loads")
+}
+
+fn solve(scenario: &Scenario, options: &Options) -> Result<Solved, Error> {
+    optimize(scenario, &Menu::new(scenario), options)
+}
+
+fn time(name: &str, scenario: &Scenario, options: &Options) {
+    let started = Instant::now();
+    let outcome = match solve(scenario, options) {
+        Ok(solved) => format!("${:.2}, gap {:.2}%", solved.total.0, 100.0 * solved.gap.0),
+        Err(error) => error.to_string(),
+    };
+    println!("{name:<20} {:>8.3} s  {outcome}", started.elapsed().as_secs_f64());
+}

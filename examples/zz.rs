@@ -41,6 +41,10 @@ fn main() {
     if std::env::var("DECOMP").is_ok() {
         options.method = Method::Decomposition;
     }
+    if std::env::var("TRACE").is_ok() {
+        options.progress =
+            std::sync::Arc::new(move |p| eprintln!("{:.2} {p:?}", t.elapsed().as_secs_f64()));
+    }
     match optimize(&scenario, &menu, &options) {
         Ok(s) => println!(
             "{} total {:.2} bound {:.0} gap {:.3}% cut {} {:.2}s commits {}",

@@ -7,8 +7,7 @@ use crate::optimize::program::Program;
 
 pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
     let Some(steady) = &period.given.steady else { return };
-    let workloads = period.problem.scenario.workloads.iter().enumerate();
-    for (id, _) in workloads.filter(|(_, workload)| !workload.autoscale) {
+    for id in period.problem.steady_workloads() {
         for &(choice, replicas) in period.replicas_of(id) {
             program.require(steady.get(&choice).cloned().unwrap_or_default().eq(replicas));
         }

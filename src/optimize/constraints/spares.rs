@@ -37,6 +37,6 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
             }
             switches.push(used);
         }
-        period.switches.extend(switches);
+        period.switches[id] = switches;
     }
 }

@@ -125,6 +125,18 @@ impl<'a> HorizonModel<'a> {
         self.orders.gates.values().chain(held_jobs).chain(&self.orders.switches).copied().collect()
     }
 
+    /// The periods' yes-or-no variables, where they must be whole.
+    pub fn period_switches(&self) -> Vec<Var> {
+        let steady = self
+            .first_blocks()
+            .flat_map(|block| self.problem.steady_workloads().map(|id| &block.period.switches[id]));
+        steady
+            .chain(self.whole_blocks().flat_map(|block| &block.period.switches))
+            .flatten()
+            .copied()
+            .collect()
+    }
+
     /// The nodes that jobs take, where they must be whole.
     pub fn job_counts(&self) -> Vec<Var> {
         self.whole_blocks().flat_map(|block| &block.jobs).map(|&(.., var)| var).collect()
@@ -135,8 +147,13 @@ impl<'a> HorizonModel<'a> {
         let contracts = self.orders.contracts.iter().map(|&(_, var)| var);
         let steady = self.first_blocks().flat_map(Block::steady).map(|(_, var)| var);
         let periods = self.whole_blocks().flat_map(|block| block.period.whole());
-        [self.switches(), self.job_counts(), contracts.chain(steady).chain(periods).collect()]
-            .concat()
+        [
+            self.switches(),
+            self.period_switches(),
+            self.job_counts(),
+            contracts.chain(steady).chain(periods).collect(),
+        ]
+        .concat()
     }
 
     /// Reads a solution in which [`Self::whole`] is whole.
@@ -177,9 +194,7 @@ impl<'a> Block<'a> {
 
     /// The replicas of workloads that do not autoscale.
     pub fn steady(&self) -> impl Iterator<Item = (ChoiceId, Var)> {
-        let workloads = self.period.problem.scenario.workloads.iter().enumerate();
-        let steady = workloads.filter(|(_, workload)| !workload.autoscale);
-        steady.flat_map(|(id, _)| self.period.replicas_of(id)).copied()
+        self.period.problem.steady_workloads().flat_map(|id| self.period.replicas_of(id)).copied()
     }
 }
 

@@ -30,8 +30,8 @@ pub(in crate::optimize) struct PeriodModel<'a> {
     pub patterns: Vec<(usize, usize, Var)>,
     /// The GPUs cut into slices, for each size of slice in each pool.
     pub cut_gpus: Vec<Var>,
-    /// Yes-or-no variables.
-    pub switches: Vec<Var>,
+    /// Each workload's yes-or-no variables.
+    pub switches: Vec<Vec<Var>>,
     pub reroutes: Vec<Rerouted<'a>>,
     /// The rows that limit each offer's nodes.
     pub supply_rows: BTreeMap<OfferId, Row>,
@@ -104,7 +104,7 @@ impl<'a> PeriodModel<'a> {
             pools: BTreeMap::new(),
             patterns: Vec::new(),
             cut_gpus: Vec::new(),
-            switches: Vec::new(),
+            switches: vec![Vec::new(); need.workloads.len()],
             reroutes: Vec::new(),
             supply_rows: BTreeMap::new(),
             watched: Vec::new(),
@@ -242,6 +242,6 @@ impl<'a> PeriodModel<'a> {
     /// Every variable that must be whole.
     pub fn whole(&self) -> Vec<Var> {
         let replicas = self.replicas.iter().map(|&(_, var)| var);
-        replicas.chain(self.switches.iter().copied()).chain(self.hardware().concat()).collect()
+        replicas.chain(self.switches.concat()).chain(self.hardware().concat()).collect()
     }
 }

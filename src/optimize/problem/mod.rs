@@ -131,6 +131,16 @@ impl<'a> Problem<'a> {
             .filter(move |option| jobs[job].allowed.includes(&offers[option.offer]))
     }
 
+    /// The workloads that do not autoscale.
+    pub fn steady_workloads(&self) -> impl Iterator<Item = WorkloadId> + Clone + use<'a> {
+        self.scenario
+            .workloads
+            .iter()
+            .enumerate()
+            .filter(|(_, each)| !each.autoscale)
+            .map(|(id, _)| id)
+    }
+
     /// Whether a workload's capacities simply add: it has one class, served whole.
     pub fn is_plain(&self, workload: WorkloadId) -> bool {
         self.scenario.workloads[workload].classes.len() == 1 && !is_split(self.menu, workload)

@@ -104,14 +104,6 @@ impl<'a> Best<'a> {
 
     pub fn report(&self, stage: &'static str) {
         let solved = self.so_far();
-        if std::env::var("TRACE").is_ok() {
-            eprintln!(
-                "{:?} {stage} {:?} bound {}",
-                self.problem.clock.left(),
-                solved.as_ref().map(|s| (s.total.0.round(), s.gap.0)),
-                self.bound.0.round()
-            );
-        }
         let (cost, gap) = solved.map(|solved| (solved.total, solved.gap)).unzip();
         (self.options.progress)(Progress { stage, cost, gap });
     }

@@ -134,11 +134,7 @@ impl<'a, 's> Race<'a, 's> {
         let hours = scenario.period_hours().0;
         let outlooks = self.by_work.chunks(self.by_work.len() / scenario.outlooks.len());
         let samples = outlooks.flat_map(|periods| {
-            let (busiest, rest) = periods
-                .split_last()
-                .into_iter()
-                .next()
-                .map_or((None, periods), |(&last, rest)| (Some((last, hours)), rest));
+            let (rest, busiest) = periods.split_at(periods.len() - 1);
             let count = count.min(rest.len());
             let spread = (0..count).map(move |place| {
                 (
@@ -146,7 +142,7 @@ impl<'a, 's> Race<'a, 's> {
                     hours * rest.len() as f64 / count as f64,
                 )
             });
-            spread.chain(busiest)
+            spread.chain([(busiest[0], hours)])
         });
         samples.collect()
     }

@@ -70,8 +70,7 @@ impl<'a> Master<'a> {
     /// Rounds a solved relaxation. Returns whether it could.
     pub fn round(&mut self) -> Result<bool, Error> {
         let Self { model, solver } = self;
-        let steady =
-            model.problem.scenario.workloads.iter().positions(|workload| !workload.autoscale);
+        let steady = model.problem.steady_workloads();
         let workloads =
             (model.first_blocks().flat_map(|block| block.period.replica_vars(steady.clone())))
                 .chain(
@@ -80,12 +79,12 @@ impl<'a> Master<'a> {
                     }),
                 )
                 .collect_vec();
-        let in_periods: Vec<Var> =
-            model.whole_blocks().flat_map(|block| block.period.switches.clone()).collect();
+        // Trying a rounding both ways pays where one node matters, and is slow where it does not.
+        let careful = if solver.columns() < 20_000 { 4 } else { 0 };
         let contracts: Vec<Var> = model.orders.contracts.iter().map(|&(_, var)| var).collect();
         let mut rounded = dive(solver, &model.switches(), 24)?
-            && dive(solver, &in_periods, 8)?
-            && dive(solver, &model.job_counts(), 8)?
+            && dive(solver, &model.period_switches(), careful)?
+            && dive(solver, &model.job_counts(), careful)?
             && settle(solver, &workloads)?;
         for stage in 0..3 {
             let vars: Vec<_> = model
@@ -94,7 +93,7 @@ impl<'a> Master<'a> {
                 .collect();
             rounded = rounded && round_up(solver, &vars)?;
         }
-        Ok(rounded && dive(solver, &contracts, 4)? && dive(solver, &model.whole(), 8)?)
+        Ok(rounded && dive(solver, &contracts, careful)? && dive(solver, &model.whole(), careful)?)
     }
 
     /// Hands the program to HiGHS. The bound is in dollars, without existing contracts.

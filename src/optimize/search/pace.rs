@@ -7,6 +7,9 @@ use super::groups;
 use crate::optimize::Effort;
 use crate::optimize::problem::Problem;
 
+/// Beyond this much work, one node more or less is lost in the noise of a sample.
+const RACED_GPUS: f64 = 160.0;
+
 pub(super) struct Pace {
     /// The groups of periods in each month of the master problem.
     pub groups: usize,
@@ -35,6 +38,8 @@ impl Pace {
         let workloads = problem.scenario.workloads.len().max(1);
         let distinct =
             (0..problem.periods.len()).map(|period| problem.demand_key(period)).unique().count();
+        let peak_gpus =
+            (0..problem.periods.len()).map(|period| problem.work(period)).fold(0.0, f64::max);
         let one_group = problem.months().len() * variables;
         // A week has the time for a finer master problem, since its periods take far longer.
         let fewest_groups = if problem.scenario.steps() > 24 { 7 } else { 5 };
@@ -48,7 +53,11 @@ impl Pace {
             moves: ((850_000.0 / ((distinct * workloads) as f64).sqrt()) as usize)
                 .clamp(500, 15_000),
             bound_solves: if bound_solves >= 20 * distinct { bound_solves } else { 0 },
-            race_solves: if workloads <= 8 { 6000 / workloads.max(3) } else { 0 },
+            race_solves: if workloads <= 6 && peak_gpus <= RACED_GPUS {
+                18_000 / workloads.max(3).pow(2)
+            } else {
+                0
+            },
             simplify_solves: 1000 / workloads.max(3),
             can_repeat: distinct * workloads <= 1500,
             whole_size: groups::exact(problem).len() * variables,
@@ -56,7 +65,7 @@ impl Pace {
         match effort {
             Effort::Full => full,
             Effort::Quick => Self {
-                groups: 3,
+                groups: full.groups.min((6000 / one_group).max(3)),
                 moves: (full.moves / 8).max(500),
                 bound_solves: 0,
                 race_solves: 0,

@@ -69,7 +69,7 @@ impl<'a> PeriodSolver<'a> {
         let nodes: Vec<_> =
             model.pools.values().filter(|_| strict).map(|pool| pool.nodes).collect();
         let ready = !free.is_empty()
-            && dive(solver, &model.switches, 8)?
+            && dive(solver, &model.switches.concat(), 8)?
             && settle(solver, &model.replica_vars(fixed))?
             && fit_nodes(solver, &nodes)?;
         Ok(ready
@@ -80,7 +80,7 @@ impl<'a> PeriodSolver<'a> {
     fn dived(&mut self) -> Result<Option<Vec<u32>>, Error> {
         let Self { model, solver, .. } = self;
         let whole = solver.relax()?.is_some()
-            && dive(solver, &model.switches, 8)?
+            && dive(solver, &model.switches.concat(), 8)?
             && settle(solver, &model.replica_vars(0..model.workloads.len()))?
             && dive(solver, &model.whole(), 8)?;
         Ok(whole.then(|| model.replicas.iter().map(|&(_, var)| solver.count(var)).collect()))

@@ -12,7 +12,7 @@ use crate::optimize::problem::{PeriodId, Problem};
 /// The failed periods of one month that are put back in one round, busiest first.
 const A_MONTH: usize = 3;
 /// Past this margin, failures are not from rounding.
-const WIDEST_MARGIN: f64 = 1.0;
+const WIDEST_MARGIN: f64 = 0.4;
 
 /// The master problem's view of the periods and the budget.
 pub(super) struct Repairs {
@@ -43,7 +43,7 @@ impl Repairs {
                 // Rounding wastes about a third of a GPU for each workload, and part of a node.
                 let waste = (problem.scenario.workloads.len() as f64 / 3.0 + 1.0)
                     / problem.work(period).max(1.0);
-                let margin = (group.margin * 2.0).max(waste / 2.0);
+                let margin = (group.margin * 2.5).max(waste / 2.0);
                 group.whole |= !self.margins_help || margin > WIDEST_MARGIN;
                 group.margin = if group.whole { 0.0 } else { margin };
             }
