@@ -78,7 +78,6 @@ impl<'a> Search<'a> {
         if self.pace.can_repeat && self.options.gap.0 < 1.0 {
             self.simplify()?;
         }
-        self.best.report("done");
         Ok(())
     }
 
