@@ -98,9 +98,32 @@ impl<'a> Master<'a> {
 
     /// Hands the program to HiGHS. The bound is in dollars, without existing contracts.
     pub fn search(&mut self, gap: f64, iterations: i64, warm: bool) -> Result<Searched, Error> {
+        self.search_with(&self.model.whole(), gap, iterations, warm)
+    }
+
+    /// A short search in which every group's nodes are whole too.
+    pub fn search_whole_nodes(&mut self, gap: f64) -> Result<Searched, Error> {
+        let nodes = self.model.blocks.iter().flat_map(|block| {
+            block
+                .period
+                .hardware()
+                .concat()
+                .into_iter()
+                .chain(block.jobs.iter().map(|&(.., var)| var))
+        });
+        self.search_with(&nodes.chain(self.model.whole()).collect_vec(), gap, 2000, false)
+    }
+
+    fn search_with(
+        &mut self,
+        whole: &[Var],
+        gap: f64,
+        iterations: i64,
+        warm: bool,
+    ) -> Result<Searched, Error> {
         let absolute_gap = 0.005 / HorizonModel::UNIT;
         let limits = Limits { relative_gap: gap, absolute_gap, iterations };
-        let searched = self.solver.search(&self.model.whole(), limits, warm)?;
+        let searched = self.solver.search(whole, limits, warm)?;
         Ok(Searched { bound: searched.bound * HorizonModel::UNIT, ..searched })
     }
 

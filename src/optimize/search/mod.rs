@@ -26,6 +26,7 @@ use self::pace::Pace;
 use self::schedule::Scheduler;
 use super::anneal::Annealing;
 use super::assemble::Draft;
+use super::model::Orders;
 use super::problem::Problem;
 use super::{Effort, Error, Method, Options, Solved};
 use crate::plan::Violation;
@@ -59,6 +60,9 @@ impl<'a> Search<'a> {
         let Some(lessons) = self.decompose()? else { return self.solve_whole(0) };
         if !self.best.is_good_enough() {
             self.raise_bound(&lessons)?;
+        }
+        if self.pace.node_groups > 0 && !self.best.is_good_enough() {
+            self.order_for_whole_nodes()?;
         }
         if self.pace.race_solves > 0
             && !self.best.is_good_enough()
@@ -115,13 +119,35 @@ impl<'a> Search<'a> {
         let quick = Annealing { moves: 3000, ..annealing };
         let orders = Race::new(Scheduler { annealing: quick, ..scheduler })
             .improve(&lessons.premiums, self.pace.race_solves)?;
-        if orders == draft.orders {
+        self.try_orders(orders)
+    }
+
+    /// Orders from a coarser master problem that rents only whole nodes. Whole nodes at a mean
+    /// demand prove no bound.
+    fn order_for_whole_nodes(&mut self) -> Result<(), Error> {
+        self.best.report("choosing commitments for whole nodes");
+        let mut master = Master::new(
+            self.problem,
+            &groups::coarse(self.problem, self.pace.node_groups),
+            1.0,
+            false,
+        )?;
+        if master.search_whole_nodes(self.options.gap.0)?.solved {
+            self.try_orders(master.proposal().orders)?;
+        }
+        Ok(())
+    }
+
+    fn try_orders(&mut self, orders: Orders<'a>) -> Result<(), Error> {
+        if self.best.draft.as_ref().is_some_and(|(_, draft)| draft.orders == orders) {
             return Ok(());
         }
-        let shortlists = shortlist::by_month(problem, &orders)?;
-        let fleets = Scheduler { orders: &orders, shortlists: &shortlists, ..scheduler }.all()?;
+        let (problem, annealing) = (self.problem, self.annealing());
+        let shortlists = &shortlist::by_month(problem, &orders)?;
+        let fleets =
+            Scheduler { problem, orders: &orders, shortlists, widen: true, annealing }.all()?;
         if let Some(fleets) = fleets.into_iter().collect() {
-            // The race does not see budgets, so the check may turn its winner down.
+            // These orders were chosen without the true rentals, so they may break a budget.
             self.best.offer(Draft { orders, fleets }).ok();
         }
         Ok(())

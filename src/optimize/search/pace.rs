@@ -13,6 +13,8 @@ const RACED_GPUS: f64 = 160.0;
 pub(super) struct Pace {
     /// The groups of periods in each month of the master problem.
     pub groups: usize,
+    /// The same where its nodes are whole; 0 where that would not pay.
+    pub node_groups: usize,
     /// The annealing moves for each workload in each period.
     pub moves: usize,
     /// The relaxations that raising the bound may solve, in all; 0 where it would not pay.
@@ -41,6 +43,7 @@ impl Pace {
         let peak_gpus =
             (0..problem.periods.len()).map(|period| problem.work(period)).fold(0.0, f64::max);
         let one_group = problem.months().len() * variables;
+        let node_groups = 900 / one_group;
         // A week has the time for a finer master problem, since its periods take far longer.
         let fewest_groups = if problem.scenario.steps() > 24 { 7 } else { 5 };
         let bound_solves = 1_500_000 / (variables + 40);
@@ -49,6 +52,13 @@ impl Pace {
                 .min(24)
                 .max((32_000 / one_group).min(8))
                 .max(fewest_groups),
+            node_groups: if peak_gpus <= RACED_GPUS
+                && node_groups >= 4.min(problem.scenario.steps())
+            {
+                node_groups.max(2)
+            } else {
+                0
+            },
             // Ten times the periods get three times the work.
             moves: ((850_000.0 / ((distinct * workloads) as f64).sqrt()) as usize)
                 .clamp(500, 15_000),
@@ -67,6 +77,7 @@ impl Pace {
             Effort::Quick => Self {
                 groups: full.groups.min((6000 / one_group).max(3)),
                 moves: (full.moves / 8).max(500),
+                node_groups: 0,
                 bound_solves: 0,
                 race_solves: 0,
                 can_repeat: false,

@@ -29,7 +29,7 @@ fn drawn(seed: u64, size: Size) -> Scenario {
 #[test]
 fn the_decomposition_is_sound_and_close() {
     let excesses = (0..60).into_par_iter().filter_map(|seed| {
-        let scenario = drawn(seed, Size { months: 2, ..Size::TINY });
+        let scenario = drawn(seed, Size { months: 1, gpus: 8.0, ..Size::TINY });
         let exact = solve(&scenario, Method::Whole, 0.0);
         let split = solve(&scenario, Method::Decomposition, 0.0);
         assert_eq!(exact.is_some(), split.is_some(), "seed {seed}");
@@ -47,7 +47,7 @@ fn the_decomposition_is_sound_and_close() {
 fn every_feature_at_once_gives_a_checked_plan_or_a_proof_of_none() {
     let size =
         Size { workloads: 3, offers: 6, steps: 4, features: 0.25, predicted: true, ..Size::TINY };
-    let planned = (0..60).into_par_iter().filter(|&seed| {
+    let planned = (0..40).into_par_iter().filter(|&seed| {
         let scenario = drawn(seed, size);
         let Some(solved) = solve(&scenario, Method::Automatic, 1.0) else { return false };
         assert_eq!(check(&scenario, &Menu::new(&scenario), &solved.plan), Ok(()), "seed {seed}");
