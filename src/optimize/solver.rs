@@ -58,7 +58,7 @@ impl<'a> Solver<'a> {
     pub fn new(mut program: Program, cost: Expression, clock: &'a Clock) -> Result<Self, Error> {
         // good_lp drops the constant, and HiGHS skips the rows of a program with no columns.
         let one = program.var_between(1.0, 1.0);
-        let cost = one * (&cost).constant() + cost;
+        let cost = one * cost.constant() + cost;
         let definitions = program.variables.iter_variables_with_def();
         let bounds: Vec<_> = definitions.map(|(_, var)| (var.get_min(), var.get_max())).collect();
         let rows = program.constraints.len();

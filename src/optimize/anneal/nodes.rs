@@ -67,7 +67,7 @@ impl Staircase {
         let mut free = 0.0;
         for &offer in &pool.offers {
             let for_jobs = model.given.job_nodes.get(&(offer, pool.spot));
-            free += f64::from(!pool.spot) * (&model.given.reserved[offer]).constant()
+            free += f64::from(!pool.spot) * model.given.reserved[offer].constant()
                 - for_jobs.map_or(0.0, |nodes| nodes.constant());
         }
         let mut rentals = Vec::new();

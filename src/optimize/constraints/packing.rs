@@ -89,7 +89,7 @@ fn fill(
     if pool.patterns.is_empty() {
         pool.sizes
             .iter()
-            .filter(|&size| pool.gpus_per_node % size != 0)
+            .filter(|&&size| !pool.gpus_per_node.is_multiple_of(size))
             .for_each(|&size| _ = require_room(size));
         return;
     }

@@ -206,7 +206,7 @@ fn copy_reserved(
 ) -> Vec<(OfferId, Row)> {
     let sums = given.reserved.iter_mut().enumerate().filter(|(_, nodes)| known(nodes).is_none());
     let links = sums.map(|(offer, nodes)| {
-        let existing = (&*nodes).constant();
+        let existing = (*nodes).constant();
         let copy = program.var(problem.most_held(offer)) * 1.0 + existing;
         (offer, program.require(std::mem::replace(nodes, copy.clone()).eq(copy)))
     });
