@@ -2,6 +2,7 @@
 #
 #   fleetmix compare scenarios/reserved-or-spot.yaml
 #
+# The rows 12-month-terms, 36-month-terms and spot-first are those three answers, each at its best.
 # The prices are examples in the range of 2026 quotes. Put in your own.
 name: Reserved or spot, 2027 to 2029
 

@@ -143,7 +143,8 @@ impl<'a> Trials<'a> {
     }
 
     /// Runs each trial with its share of the time, given that `later` more are still to come.
-    /// Where time is too short for all, the first get enough and the last get none.
+    /// Where time is too short for all, the first get enough and the last get none. Where it is
+    /// not, one that outran its share is run again, so that the shares leave no mark on the answer.
     pub fn each<T: Sync, R: Send>(
         &self,
         trials: &[T],
@@ -154,6 +155,18 @@ impl<'a> Trials<'a> {
         const GENEROSITY: f64 = 2.0;
         let workers = rayon::current_num_threads().min(trials.len());
         let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let attempt = |trial: &T, time_limit: Duration| {
+            let options =
+                Options { time_limit, effort: self.effort, ..self.budget.options().clone() };
+            let budget = Budget::start(&options);
+            let result = run(trial, &budget);
+            Attempt {
+                result,
+                time_limit,
+                cut_short: budget.cut_short(),
+                estimated: budget.estimated(),
+            }
+        };
         let work = || {
             loop {
                 let place = next.fetch_add(1, Ordering::Relaxed);
@@ -161,22 +174,32 @@ impl<'a> Trials<'a> {
                 let (left, waiting) = (self.budget.left(), trials.len() - place + later);
                 let share = GENEROSITY * workers as f64 / (waiting + 2 * workers) as f64;
                 let share = if waiting <= workers { left } else { left.mul_f64(share) };
-                let time_limit = share.max(self.floor.min(left / 2));
-                let options =
-                    Options { time_limit, effort: self.effort, ..self.budget.options().clone() };
-                let budget = Budget::start(&options);
-                let result = run(trial, &budget);
-                self.cut_short.fetch_or(budget.cut_short(), Ordering::Relaxed);
-                self.estimated.fetch_or(budget.estimated(), Ordering::Relaxed);
-                done.lock().expect("no worker panics with the lock").push((place, result));
+                let first = attempt(trial, share.max(self.floor.min(left / 2)));
+                done.lock().expect("no worker panics with the lock").push((place, first));
             }
         };
         // On rayon's own threads, a solve that waits for its periods would take up another trial
         // while its clock runs.
         std::thread::scope(|scope| (0..workers).for_each(|_| drop(scope.spawn(work))));
         let done = done.into_inner().expect("no worker panics with the lock");
-        done.into_iter().sorted_by_key(|&(place, _)| place).map(|(_, result)| result).collect()
+        let settle = |(place, first): (usize, Attempt<R>)| {
+            let spare = self.budget.left() / 2;
+            let again = (first.cut_short && spare > first.time_limit && self.budget.has_time())
+                .then(|| attempt(&trials[place], spare));
+            let kept = again.filter(|again| !again.cut_short).unwrap_or(first);
+            self.cut_short.fetch_or(kept.cut_short, Ordering::Relaxed);
+            self.estimated.fetch_or(kept.estimated, Ordering::Relaxed);
+            kept.result
+        };
+        done.into_iter().sorted_by_key(|&(place, _)| place).map(settle).collect()
     }
+}
+
+struct Attempt<R> {
+    result: R,
+    time_limit: Duration,
+    cut_short: bool,
+    estimated: bool,
 }
 
 /// The scenario with every price of some offers times a factor. Signed contracts, other costs and
@@ -223,4 +246,23 @@ pub(crate) fn carried_over(plan: &Plan, from: &Menu, to: &Menu) -> Option<Plan> 
         placement.deployment = (*best)?;
     }
     Some(plan)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_trial_that_outran_its_share_is_run_again_with_the_time_to_spare() {
+        let options = Options { time_limit: Duration::from_secs(1_000_000), ..Options::default() };
+        let (trials, runs) = (Trials::start(&options), AtomicUsize::new(0));
+        let finished = trials.each(&[()], 100, |_, budget| {
+            let is_first = runs.fetch_add(1, Ordering::Relaxed) == 0;
+            options.interrupt.store(is_first, Ordering::Relaxed);
+            let finished = budget.has_time();
+            options.interrupt.store(false, Ordering::Relaxed);
+            finished
+        });
+        assert_eq!((finished, trials.cut_short()), (vec![true], false));
+    }
 }

@@ -138,11 +138,13 @@ impl Outcome {
         }
     }
 
-    /// Its gap, or more than any gap if it cannot yet be told from the optimum.
+    /// Its gap, or more than any gap if it cannot yet be told from the optimum. The frontier's
+    /// points come after every strategy.
     fn doubt(&self, optimum: &Solved) -> f64 {
         let solved = self.result.as_ref().ok().map(|priced| &priced.decision.solved);
         let told_apart = solved.filter(|solved| Difference::between(solved, optimum).proven);
-        told_apart.map_or(f64::INFINITY, |solved| solved.gap.0)
+        let doubt = told_apart.map_or(1.0, |solved| solved.gap.0);
+        if matches!(self.strategy, Strategy::SpotShare(_)) { doubt - 1.0 } else { doubt }
     }
 }
 
