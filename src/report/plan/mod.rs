@@ -94,9 +94,13 @@ impl<'a> Report<'a> {
                     .then(|| "The plan has no new contract or purchase.".into()),
             )
             .table(self.orders().limit(40))
-            .table(self.break_even().limit(40))
             .table(self.existing().limit(20))
-            .table(self.rentals().limit(15));
+            .table(self.rentals().limit(15))
+            .sentences((!self.plan().commitments.is_empty()).then(|| {
+                "Each order beats renting on demand once its utilisation passes the break-even:"
+                    .into()
+            }))
+            .table(self.break_even().limit(40));
         self.document()
             .section(self.decision().warnings(self.warnings()))
             .section(calendar)
