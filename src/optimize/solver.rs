@@ -191,7 +191,11 @@ impl<'a> Solver<'a> {
         self.model.set_option("time_limit", f64::INFINITY);
         match status {
             ffi::MODEL_STATUS_OPTIMAL if whole.is_empty() => bound = cost,
-            ffi::MODEL_STATUS_OPTIMAL | ffi::MODEL_STATUS_REACHED_INTERRUPT => {}
+            // When nothing beats the starting solution, HiGHS can finish without raising its bound.
+            ffi::MODEL_STATUS_OPTIMAL => {
+                bound = bound.max(cost - limits.absolute_gap.max(limits.relative_gap * cost.abs()));
+            }
+            ffi::MODEL_STATUS_REACHED_INTERRUPT => {}
             ffi::MODEL_STATUS_REACHED_TIME_LIMIT => _ = self.clock.is_up(),
             _ if is_settled(status) => bound = f64::INFINITY,
             _ => return Err(Error::Solver(format!("a search ended with status {status}"))),
