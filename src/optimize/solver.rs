@@ -42,8 +42,10 @@ pub(super) struct Mark(usize);
 pub(super) struct Limits {
     pub relative_gap: f64,
     pub absolute_gap: f64,
-    /// The simplex iterations after which a search that has a solution gives up.
+    /// The simplex iterations after which the search gives up.
     pub iterations: i64,
+    /// Whether it goes on past them until it has a solution.
+    pub must_solve: bool,
 }
 
 /// What a MILP search found.
@@ -165,8 +167,8 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Solves with these variables whole. With `warm`, the last solution is the one to beat.
-    pub fn search(&mut self, whole: &[Var], limits: Limits, warm: bool) -> Result<Searched, Error> {
+    /// Solves with these variables whole.
+    pub fn search(&mut self, whole: &[Var], limits: Limits) -> Result<Searched, Error> {
         self.set_whole(whole, 1);
         self.model.set_option("presolve", "on");
         self.model.set_option("mip_rel_gap", limits.relative_gap);
@@ -174,9 +176,10 @@ impl<'a> Solver<'a> {
         self.model.set_option("mip_heuristic_run_feasibility_jump", false);
         // Presolve and the heuristics' own searches never ask the callback.
         self.model.set_option("time_limit", self.clock.left().as_secs_f64().max(1e-3));
-        if warm {
-            self.model.set_solution(Some(&self.values), None, None, None);
-        }
+        // HiGHS can presolve a starting solution into a cheaper, false one, and then call the
+        // start optimal. So it is given none, not even the last relaxation's.
+        // SAFETY: the model is live.
+        unsafe { ffi::Highs_clearSolver(self.model.as_mut_ptr()) };
         let status = self.run(ffi::kHighsCallbackMipInterrupt, Some(limits))?;
         let (mut bound, mut solution) = (f64::NEG_INFINITY, 0);
         // SAFETY: the model is live, the names end in a nul, and each answer has its place.
@@ -191,11 +194,7 @@ impl<'a> Solver<'a> {
         self.model.set_option("time_limit", f64::INFINITY);
         match status {
             ffi::MODEL_STATUS_OPTIMAL if whole.is_empty() => bound = cost,
-            // When nothing beats the starting solution, HiGHS can finish without raising its bound.
-            ffi::MODEL_STATUS_OPTIMAL => {
-                bound = bound.max(cost - limits.absolute_gap.max(limits.relative_gap * cost.abs()));
-            }
-            ffi::MODEL_STATUS_REACHED_INTERRUPT => {}
+            ffi::MODEL_STATUS_OPTIMAL | ffi::MODEL_STATUS_REACHED_INTERRUPT => {}
             ffi::MODEL_STATUS_REACHED_TIME_LIMIT => _ = self.clock.is_up(),
             _ if is_settled(status) => bound = f64::INFINITY,
             _ => return Err(Error::Solver(format!("a search ended with status {status}"))),
@@ -275,7 +274,8 @@ unsafe extern "C" fn stop_if_due(
     // SAFETY: HiGHS passes live structs to an interrupt callback, and the pointer that `run` gave.
     let (state, answer, watch) = unsafe { (&*state, &mut *answer, &*watch.cast::<Watch>()) };
     let spent = watch.limits.is_some_and(|limits| {
-        state.mip_total_lp_iterations >= limits.iterations && state.mip_primal_bound.is_finite()
+        state.mip_total_lp_iterations >= limits.iterations
+            && (state.mip_primal_bound.is_finite() || !limits.must_solve)
     });
     answer.user_interrupt = c_int::from(spent || watch.clock.is_up());
 }

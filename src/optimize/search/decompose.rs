@@ -96,7 +96,7 @@ impl<'a> Search<'a> {
         let unrounded = master.solver.mark();
         if !master.round()? {
             master.solver.undo(unrounded);
-            let searched = master.search(self.options.gap.0, 0, false)?;
+            let searched = master.search(self.options.gap.0, 0, true)?;
             if !searched.solved {
                 return if searched.bound == f64::INFINITY {
                     Ok(None)

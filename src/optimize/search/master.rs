@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use crate::optimize::Error;
-use crate::optimize::assemble::Draft;
 use crate::optimize::model::{Fleet, Group, HorizonModel, Orders};
 use crate::optimize::problem::{PeriodId, Problem};
 use crate::optimize::program::{Program, Var};
@@ -46,27 +45,6 @@ impl<'a> Master<'a> {
             .collect()
     }
 
-    /// Gives the solver a draft as its solution. Returns whether the program can express it.
-    pub fn start_from(&mut self, draft: &Draft) -> Result<bool, Error> {
-        let Self { model, solver } = self;
-        let start = solver.mark();
-        let mut fix = |var, count: f64| solver.bound(var, count, count);
-        for (&(step, steps), &nodes) in model.orders.contracts.iter().zip(&draft.orders.contracts) {
-            fix(steps, f64::from(nodes) / step);
-        }
-        for block in &model.blocks {
-            let fleet = &draft.fleets[block.group.periods[0]];
-            block
-                .period
-                .replicas
-                .iter()
-                .for_each(|&(choice, var)| fix(var, fleet.replicas_of(choice).into()));
-        }
-        let whole = self.relax()?.is_some() && self.round()?;
-        self.solver.undo(start);
-        Ok(whole)
-    }
-
     /// Rounds a solved relaxation. Returns whether it could.
     pub fn round(&mut self) -> Result<bool, Error> {
         let Self { model, solver } = self;
@@ -97,8 +75,13 @@ impl<'a> Master<'a> {
     }
 
     /// Hands the program to HiGHS. The bound is in dollars, without existing contracts.
-    pub fn search(&mut self, gap: f64, iterations: i64, warm: bool) -> Result<Searched, Error> {
-        self.search_with(&self.model.whole(), gap, iterations, warm)
+    pub fn search(
+        &mut self,
+        gap: f64,
+        iterations: i64,
+        must_solve: bool,
+    ) -> Result<Searched, Error> {
+        self.search_with(&self.model.whole(), gap, iterations, must_solve)
     }
 
     /// A short search in which every group's nodes are whole too.
@@ -119,11 +102,11 @@ impl<'a> Master<'a> {
         whole: &[Var],
         gap: f64,
         iterations: i64,
-        warm: bool,
+        must_solve: bool,
     ) -> Result<Searched, Error> {
         let absolute_gap = 0.005 / HorizonModel::UNIT;
-        let limits = Limits { relative_gap: gap, absolute_gap, iterations };
-        let searched = self.solver.search(whole, limits, warm)?;
+        let limits = Limits { relative_gap: gap, absolute_gap, iterations, must_solve };
+        let searched = self.solver.search(whole, limits)?;
         Ok(Searched { bound: searched.bound * HorizonModel::UNIT, ..searched })
     }
 

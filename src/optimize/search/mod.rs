@@ -156,9 +156,7 @@ impl<'a> Search<'a> {
     fn solve_whole(&mut self, iterations: i64) -> Result<(), Error> {
         self.best.report("solving every period at once");
         let mut master = Master::new(self.problem, &groups::exact(self.problem), 1.0, false)?;
-        let warm =
-            self.best.draft.as_ref().map_or(Ok(false), |(_, draft)| master.start_from(draft))?;
-        let searched = master.search(self.options.gap.0, iterations, warm)?;
+        let searched = master.search(self.options.gap.0, iterations, self.best.draft.is_none())?;
         if searched.bound == f64::INFINITY {
             return if self.best.draft.is_some() { Ok(()) } else { Err(Error::Infeasible) };
         }
