@@ -88,7 +88,7 @@ pub enum Stretch {
 
 impl Stretch {
     /// How a layout of these widths goes beyond, if it does.
-    pub fn of(tp: u32, pp: u32) -> Option<Self> {
+    pub(crate) fn of(tp: u32, pp: u32) -> Option<Self> {
         (tp > 8).then_some(Self::Wide).or((pp > 1).then_some(Self::Pipeline))
     }
 }
@@ -127,7 +127,7 @@ impl ModelKind {
 
 impl Correction {
     /// Whether both are for the same chip, model, engine and precision.
-    pub fn replaces(&self, other: &Self) -> bool {
+    pub(crate) fn replaces(&self, other: &Self) -> bool {
         (&self.gpu, &self.model) == (&other.gpu, &other.model)
             && (self.engine, self.precision) == (other.engine, other.precision)
     }

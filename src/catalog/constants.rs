@@ -125,7 +125,7 @@ pub(crate) enum Constant {
 }
 
 impl Constant {
-    pub(crate) fn is_share(self) -> bool {
+    fn is_share(self) -> bool {
         self <= Self::Acceptance
     }
 

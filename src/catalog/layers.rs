@@ -124,7 +124,7 @@ impl Mixer {
     }
 
     /// The most ranks among which its cache can be divided. Further ranks hold copies.
-    pub fn kv_heads(&self) -> u32 {
+    pub(crate) fn kv_heads(&self) -> u32 {
         match *self {
             Self::Attention { kv_heads, .. } => kv_heads,
             Self::Latent { .. } => 1,
@@ -142,13 +142,13 @@ impl Mixer {
     }
 
     /// The bytes that one layer caches for each token, an indexer's key included.
-    pub fn cached_bytes(&self, kv_precision: Precision) -> f64 {
+    pub(crate) fn cached_bytes(&self, kv_precision: Precision) -> f64 {
         let index = self.indexer().map_or(0.0, |indexer| f64::from(indexer.head_size));
         self.cached_values() * kv_precision.bytes() + index
     }
 
     /// The values that one layer keeps for each sequence, whatever its length.
-    pub fn state_values(&self) -> f64 {
+    pub(crate) fn state_values(&self) -> f64 {
         match *self {
             Self::Recurrent { heads, head_size, state_size, .. } => {
                 product([heads, head_size, state_size])
@@ -158,7 +158,7 @@ impl Mixer {
     }
 
     /// Its sparse-attention indexer, if it has one.
-    pub fn indexer(&self) -> Option<Indexer> {
+    pub(crate) fn indexer(&self) -> Option<Indexer> {
         match *self {
             Self::Latent { indexer, .. } => indexer,
             _ => None,

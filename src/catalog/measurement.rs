@@ -98,7 +98,7 @@ pub enum Lengths {
 
 impl Lengths {
     /// What a mean reply length suggests: a round one was set, and any other was averaged.
-    pub fn suggested_by(Tokens(output): Tokens) -> Self {
+    pub(crate) fn suggested_by(Tokens(output): Tokens) -> Self {
         if output % 10.0 == 0.0 || output % 16.0 == 0.0 { Self::Equal } else { Self::Varied }
     }
 }

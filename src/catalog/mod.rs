@@ -56,12 +56,12 @@ impl Catalog {
     }
 
     /// The chips' names, without their aliases.
-    pub fn accelerator_names(&self) -> impl Iterator<Item = &str> + Clone {
+    pub(crate) fn accelerator_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.accelerators.iter().map(|chip| chip.name.as_str())
     }
 
     /// The models' names, without their aliases.
-    pub fn model_names(&self) -> impl Iterator<Item = &str> + Clone {
+    pub(crate) fn model_names(&self) -> impl Iterator<Item = &str> + Clone {
         self.models.iter().map(|model| model.name.as_str())
     }
 }

@@ -7,7 +7,7 @@ use super::progress::Spinner;
 use super::{Failure, Output};
 use crate::analysis::accuracy::Accuracy;
 use crate::analysis::calibrate::calibrate;
-use crate::input::calibration;
+use crate::input::read_calibration;
 use crate::report::Files;
 use crate::report::calibrate::{Outcome, file};
 
@@ -70,7 +70,7 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
 
 /// A file that the user did not name is replaced only if no correction in it would be lost.
 fn keep_earlier_work(path: &Path, new: &crate::catalog::Calibration) -> Result<(), Failure> {
-    let is_superseded = calibration::read(path).is_ok_and(|earlier| {
+    let is_superseded = read_calibration(path).is_ok_and(|earlier| {
         let is_kept = |old| new.corrections.iter().any(|each| each.replaces(old));
         earlier.corrections.iter().all(is_kept)
     });

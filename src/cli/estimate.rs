@@ -116,7 +116,7 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
 impl Args {
     fn question(&self) -> Result<(Question, Vec<PathBuf>), Failure> {
         let (catalog, mut inputs) = self.calibrated.catalog()?;
-        let model = hardware::model(&self.model, &catalog, &mut inputs)?;
+        let model = hardware::model(&self.model, &mut inputs)?;
         let named: Vec<_> =
             self.gpu.iter().map(|name| input::chip(name, &catalog)).try_collect()?;
         let named = named.into_iter().unique_by(|chip| chip.name.clone()).collect_vec();

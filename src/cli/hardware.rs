@@ -8,8 +8,7 @@ use strum::VariantNames;
 
 use super::Failure;
 use crate::catalog::{Catalog, Engine, Measurement, Model, Precision};
-use crate::input::measurements::{self, Defaults};
-use crate::input::{self, Problem, calibration, limits, model_config};
+use crate::input::{self, MeasurementDefaults, Problem, limits};
 
 /// Reads one of a type's names, in any letter case.
 pub(super) fn choice<T: FromStr + VariantNames>(text: &str) -> Result<T, String> {
@@ -27,17 +26,9 @@ pub(super) fn gpu_count() -> clap::builder::RangedI64ValueParser<u32> {
 }
 
 /// The model that `--model` names. Any files that it was read from are added to `inputs`.
-pub(super) fn model(
-    name: &str,
-    catalog: &Catalog,
-    inputs: &mut Vec<PathBuf>,
-) -> Result<Arc<Model>, Problem> {
-    if catalog.model(name).is_none() && model_config::is_path(Path::new(name)) {
-        let (config, beside) = model_config::files(name.as_ref());
-        inputs.extend([config].into_iter().chain(beside));
-        return model_config::read(name.as_ref()).map(Arc::new);
-    }
-    input::named_model(name, catalog)
+pub(super) fn model(name: &str, inputs: &mut Vec<PathBuf>) -> Result<Arc<Model>, Problem> {
+    inputs.extend(input::model_files(name, Path::new(name)));
+    input::named_model(name, Path::new(name))
 }
 
 /// The flag that loads a calibration.
@@ -54,7 +45,7 @@ impl Calibrated {
     pub(super) fn catalog(&self) -> Result<(Catalog, Vec<PathBuf>), Problem> {
         let mut catalog = Catalog::builtin();
         if let Some(path) = &self.calibration {
-            catalog.calibration = Arc::new(calibration::read(path)?);
+            catalog.calibration = Arc::new(input::read_calibration(path)?);
         }
         Ok((catalog, self.calibration.iter().cloned().collect()))
     }
@@ -94,10 +85,10 @@ impl Results {
         catalog: &Catalog,
         inputs: &mut Vec<PathBuf>,
     ) -> Result<Vec<Measurement>, Failure> {
-        let defaults = Defaults {
+        let defaults = MeasurementDefaults {
             accelerator: self.gpu.as_ref().map(|name| input::chip(name, catalog)).transpose()?,
             gpus: self.gpus,
-            model: self.model.as_ref().map(|name| model(name, catalog, inputs)).transpose()?,
+            model: self.model.as_ref().map(|name| model(name, inputs)).transpose()?,
             precision: self.precision,
             kv_precision: self.kv_precision,
             engine: self.engine,
@@ -105,7 +96,7 @@ impl Results {
         inputs.extend(self.files.iter().cloned());
         let mut all = Vec::new();
         for file in &self.files {
-            all.extend(measurements::read(file, catalog, &defaults)?);
+            all.extend(input::read_measurements(file, catalog, &defaults)?);
         }
         Ok(all)
     }

@@ -10,7 +10,7 @@ use crate::scenario::{Allowed, Offer};
 /// The hardware that may be used. Each key that is left out allows any.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct AllowedKeys {
+pub(super) struct AllowedKeys {
     /// Chip vendors, such as nvidia and amd.
     vendors: Option<OneOrList<Name>>,
     /// Chips.
@@ -20,7 +20,7 @@ pub(crate) struct AllowedKeys {
 }
 
 /// Reads the keys at `at`. With no offers, because they could not be read, regions go unchecked.
-pub(crate) fn read(
+pub(super) fn read(
     keys: Option<&AllowedKeys>,
     at: &Key,
     catalog: &Catalog,

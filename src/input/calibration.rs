@@ -4,7 +4,8 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::{Context, Key, Problem, read_text};
+use super::file::read_text;
+use super::{Context, Key, Problem};
 use crate::catalog::{Calibration, Catalog, Constant, Term};
 
 /// No fit moves a constant by this factor, so a value that far off is a slip of the hand.
@@ -12,14 +13,14 @@ const FURTHEST: f64 = 1e3;
 
 /// Reads what `fleetmix calibrate` wrote. Any constant that the file lacks keeps its built-in value,
 /// so a file stays usable when a later release adds one.
-pub fn read(path: &Path) -> Result<Calibration, Problem> {
+pub fn read_calibration(path: &Path) -> Result<Calibration, Problem> {
     parse(&read_text(path)?).map_err(|problem| problem.in_file(path))
 }
 
 /// Applies a scenario's `calibration` key.
 pub(super) fn load(name: &str, at: &Key, catalog: &mut Catalog, cx: &mut Context) -> Option<()> {
     let path = cx.file(at, name)?;
-    catalog.calibration = cx.check(at, read(&path))?.into();
+    catalog.calibration = cx.check(at, read_calibration(&path))?.into();
     let corrections = catalog.calibration.corrections.iter();
     let pairs =
         corrections.map(|each| format!("{} on {}", each.model, each.gpu)).unique().join(", ");

@@ -15,7 +15,7 @@ pub(super) struct Memo(Mutex<BTreeMap<String, Arc<dyn Any + Send + Sync>>>);
 
 /// The state of one load. A reader reports a problem and returns `None`, or carries on to find more:
 /// the load fails if any was reported.
-pub(crate) struct Context<'a> {
+pub(super) struct Context<'a> {
     folder: &'a Path,
     memo: &'a Memo,
     pub(super) problems: Vec<(Key, Problem)>,
@@ -32,7 +32,7 @@ impl<'a> Context<'a> {
     }
 
     /// Reports a problem at a key, which need not be written. One that names a file keeps its place.
-    pub(crate) fn report(&mut self, key: &Key, problem: Problem) {
+    pub(super) fn report(&mut self, key: &Key, problem: Problem) {
         // What is missing only because it was dropped has been reported already.
         let echoes = |dropped: &Key| dropped.is_within(key) || key.is_within(dropped);
         if self.problems.len() <= limits::PROBLEMS && !self.dropped.iter().any(echoes) {
@@ -41,23 +41,23 @@ impl<'a> Context<'a> {
     }
 
     /// Reports a problem, for a reader that cannot go on.
-    pub(crate) fn refuse<T>(&mut self, key: &Key, problem: Problem) -> Option<T> {
+    pub(super) fn refuse<T>(&mut self, key: &Key, problem: Problem) -> Option<T> {
         self.report(key, problem);
         None
     }
 
     /// The value, or `None` with its problem reported.
-    pub(crate) fn check<T>(&mut self, key: &Key, result: Result<T, Problem>) -> Option<T> {
+    pub(super) fn check<T>(&mut self, key: &Key, result: Result<T, Problem>) -> Option<T> {
         result.map_err(|problem| self.report(key, problem)).ok()
     }
 
     /// Reports a cause at a key unless the condition holds.
-    pub(crate) fn require(&mut self, key: &Key, holds: bool, cause: &str) -> Option<()> {
+    pub(super) fn require(&mut self, key: &Key, holds: bool, cause: &str) -> Option<()> {
         if holds { Some(()) } else { self.refuse(key, Problem::new(cause)) }
     }
 
     /// A count, unless it is out of its range.
-    pub(crate) fn within(
+    pub(super) fn within(
         &mut self,
         key: &Key,
         count: u32,
@@ -74,7 +74,7 @@ impl<'a> Context<'a> {
     }
 
     /// Refuses a list that is longer than its limit.
-    pub(crate) fn limit(&mut self, key: &Key, count: usize, most: usize, what: &str) -> Option<()> {
+    pub(super) fn limit(&mut self, key: &Key, count: usize, most: usize, what: &str) -> Option<()> {
         self.require(
             key,
             count <= most,
@@ -83,7 +83,7 @@ impl<'a> Context<'a> {
     }
 
     /// Refuses the later of any two items of a list that have the same name.
-    pub(crate) fn distinct<'n>(&mut self, list: &Key, names: impl IntoIterator<Item = &'n str>) {
+    pub(super) fn distinct<'n>(&mut self, list: &Key, names: impl IntoIterator<Item = &'n str>) {
         let mut seen = BTreeSet::new();
         for (index, name) in names.into_iter().enumerate() {
             if !seen.insert(name.to_lowercase()) {
@@ -111,7 +111,7 @@ impl<'a> Context<'a> {
     }
 
     /// Notes, as a sentence for reports, what was assumed where the scenario is silent.
-    pub(crate) fn assume(&mut self, sentence: impl Into<String>) {
+    pub(super) fn assume(&mut self, sentence: impl Into<String>) {
         let sentence = sentence.into();
         if !self.assumptions.contains(&sentence) {
             self.assumptions.push(sentence);
@@ -124,7 +124,7 @@ impl<'a> Context<'a> {
     }
 
     /// Finds a file that the scenario names, and records its hash.
-    pub(crate) fn file(&mut self, key: &Key, name: impl AsRef<Path>) -> Option<PathBuf> {
+    pub(super) fn file(&mut self, key: &Key, name: impl AsRef<Path>) -> Option<PathBuf> {
         let name = name.as_ref().display().to_string();
         let path = self.resolve(&name);
         let input = self.remember(format!("hash of {name}"), || {
@@ -140,7 +140,7 @@ impl<'a> Context<'a> {
 
     /// Does slow work, such as reading a trace, once for all loads of this scenario. The label must
     /// name everything that the result depends on.
-    pub(crate) fn remember<T: Clone + Send + Sync + 'static>(
+    pub(super) fn remember<T: Clone + Send + Sync + 'static>(
         &self,
         label: String,
         work: impl FnOnce() -> T,

@@ -37,7 +37,7 @@ impl InputFile {
 }
 
 /// The problem that an I/O error on a file amounts to.
-pub(crate) fn unreadable(path: &Path, error: impl std::fmt::Display) -> Problem {
+pub(super) fn unreadable(path: &Path, error: impl std::fmt::Display) -> Problem {
     Problem::new(format!("cannot read {}: {error}", path.display()))
 }
 
@@ -60,7 +60,7 @@ pub(super) fn open(path: &Path, limit: u64) -> Result<BufReader<File>, Problem> 
 }
 
 /// Streams a file of any size as UTF-8, with no byte-order mark.
-pub(crate) fn open_text(path: &Path) -> Result<impl BufRead + use<>, Problem> {
+pub(super) fn open_text(path: &Path) -> Result<impl BufRead + use<>, Problem> {
     let file = open(path, limits::TABLE_BYTES)?;
     let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
     Ok(BufReader::with_capacity(1 << 16, text))
@@ -83,6 +83,6 @@ pub(super) fn decode(bytes: &[u8]) -> String {
 }
 
 /// Reads the whole of a small text file, such as YAML or JSON.
-pub(crate) fn read_text(path: &Path) -> Result<String, Problem> {
+pub(super) fn read_text(path: &Path) -> Result<String, Problem> {
     read_bytes(path, limits::DOCUMENT_BYTES).map(|bytes| decode(&bytes))
 }

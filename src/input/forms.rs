@@ -13,7 +13,7 @@ use super::{Context, Key, decode};
 /// One value or a list of them: `fp8` or `[fp8, bf16]`.
 #[derive(Debug, Clone, JsonSchema)]
 #[schemars(untagged, inline, description = "")]
-pub(crate) enum OneOrList<One, Item = One> {
+pub(super) enum OneOrList<One, Item = One> {
     One(One),
     List(Vec<Item>),
 }
@@ -26,7 +26,7 @@ impl<One, Item> Default for OneOrList<One, Item> {
 
 impl<T> OneOrList<T> {
     /// Reads each value at its own key, carrying on past those that fail.
-    pub(crate) fn read_each<R>(
+    pub(super) fn read_each<R>(
         &self,
         at: &Key,
         cx: &mut Context,
@@ -38,7 +38,7 @@ impl<T> OneOrList<T> {
         }
     }
 
-    pub(crate) fn as_slice(&self) -> &[T] {
+    pub(super) fn as_slice(&self) -> &[T] {
         match self {
             Self::One(one) => std::slice::from_ref(one),
             Self::List(list) => list,
@@ -49,7 +49,7 @@ impl<T> OneOrList<T> {
 /// A short form, or a map that spells it out: `$1.45/gpu-hour` or `{ price: $1.45/gpu-hour }`.
 #[derive(Debug, Clone, JsonSchema)]
 #[schemars(untagged, inline, description = "")]
-pub(crate) enum ShortOrMap<Short, Map> {
+pub(super) enum ShortOrMap<Short, Map> {
     Short(Short),
     Map(Map),
 }

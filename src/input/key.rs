@@ -5,7 +5,7 @@ use serde_yaml::Value;
 
 /// A path from the top of the scenario to one value.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Key(pub(super) Vec<Step>);
+pub(super) struct Key(pub(super) Vec<Step>);
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Step {
@@ -39,12 +39,12 @@ pub(super) fn item_name(item: &Value) -> Option<String> {
 
 impl Key {
     /// The key of a field of this map.
-    pub(crate) fn field(&self, name: &str) -> Self {
+    pub(super) fn field(&self, name: &str) -> Self {
         self.then(Step::Field(name.to_owned()))
     }
 
     /// The key of an item of this list.
-    pub(crate) fn item(&self, index: usize) -> Self {
+    pub(super) fn item(&self, index: usize) -> Self {
         self.then(Step::Item(index))
     }
 

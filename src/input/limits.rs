@@ -1,56 +1,56 @@
 //! The most that an input may hold. Each limit is well above real use.
 
 /// Bytes in a scenario.
-pub const SCENARIO_BYTES: u64 = 4_000_000;
+pub(crate) const SCENARIO_BYTES: u64 = 4_000_000;
 /// Bytes in any other YAML or JSON file.
-pub const DOCUMENT_BYTES: u64 = 16_000_000;
+pub(crate) const DOCUMENT_BYTES: u64 = 16_000_000;
 /// Levels of nesting in a scenario.
-pub const NESTING: usize = 32;
+pub(crate) const NESTING: usize = 32;
 /// Values in a scenario, once its aliases are expanded.
-pub const VALUES: usize = 1_000_000;
+pub(crate) const VALUES: usize = 1_000_000;
 /// Bytes in a CSV or JSON Lines file.
-pub const TABLE_BYTES: u64 = 16_000_000_000;
+pub(crate) const TABLE_BYTES: u64 = 16_000_000_000;
 /// Bytes in one row of a CSV file.
-pub const ROW_BYTES: usize = 1_000_000;
+pub(crate) const ROW_BYTES: usize = 1_000_000;
 /// Columns in a table.
-pub const COLUMNS: usize = 1_000;
+pub(crate) const COLUMNS: usize = 1_000;
 /// Bytes in a workbook.
-pub const WORKBOOK_BYTES: u64 = 50_000_000;
+pub(crate) const WORKBOOK_BYTES: u64 = 50_000_000;
 /// Bytes in a workbook, once unpacked.
-pub const WORKBOOK_UNPACKED_BYTES: u64 = 250_000_000;
+pub(crate) const WORKBOOK_UNPACKED_BYTES: u64 = 250_000_000;
 /// Filled cells in a workbook's sheet.
-pub const WORKBOOK_CELLS: usize = 4_000_000;
+pub(crate) const WORKBOOK_CELLS: usize = 4_000_000;
 /// Bytes in a price list.
-pub const PRICE_LIST_BYTES: u64 = 100_000_000;
+pub(crate) const PRICE_LIST_BYTES: u64 = 100_000_000;
 /// Rows in a price list.
-pub const PRICE_ROWS: usize = 200_000;
+pub(crate) const PRICE_ROWS: usize = 200_000;
 /// Months in the horizon.
-pub const MONTHS: u32 = 120;
+pub(crate) const MONTHS: u32 = 120;
 /// Months in a contract, or in hardware's life.
-pub const TERM_MONTHS: u32 = 240;
+pub(crate) const TERM_MONTHS: u32 = 240;
 /// Workloads, and also jobs.
-pub const WORKLOADS: usize = 1_000;
+pub(crate) const WORKLOADS: usize = 1_000;
 /// Items in any list that has no limit of its own.
-pub const ITEMS: usize = 5_000;
+pub(crate) const ITEMS: usize = 5_000;
 /// Request classes in all workloads together.
-pub const ALL_CLASSES: usize = 10_000;
+pub(crate) const ALL_CLASSES: usize = 10_000;
 /// Request classes in one workload.
-pub const CLASSES: usize = 2_000;
+pub(crate) const CLASSES: usize = 2_000;
 /// Offers, written and listed together.
-pub const OFFERS: usize = 5_000;
+pub(crate) const OFFERS: usize = 5_000;
 /// Outlooks.
-pub const OUTLOOKS: usize = 50;
+pub(crate) const OUTLOOKS: usize = 50;
 /// Workloads times periods, over all outlooks.
-pub const WORKLOAD_PERIODS: usize = 5_000_000;
+pub(crate) const WORKLOAD_PERIODS: usize = 5_000_000;
 /// Any count of nodes, GPUs or replicas.
-pub const NODES: u32 = 1_000_000;
+pub(crate) const NODES: u32 = 1_000_000;
 /// GPUs in one node.
-pub const GPUS_PER_NODE: u32 = 576;
+pub(crate) const GPUS_PER_NODE: u32 = 576;
 /// Problems reported at once.
-pub const PROBLEMS: usize = 30;
+pub(crate) const PROBLEMS: usize = 30;
 /// Characters in a name.
-pub const NAME: usize = 200;
+pub(crate) const NAME: usize = 200;
 /// Price lists in a scenario.
-pub const PRICE_LISTS: usize = 100;
+pub(crate) const PRICE_LISTS: usize = 100;
 /// Reserved terms in one offer.
-pub const TERMS: usize = 100;
+pub(crate) const TERMS: usize = 100;

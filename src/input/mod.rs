@@ -2,13 +2,13 @@
 //!
 //! [`load`] and [`from_str`] give a [`Scenario`]. A [`Source`] also takes overrides, and says which
 //! files were read. Whatever is wrong comes back in one [`Error`], each problem at its line and key.
-
-pub mod calibration;
-pub mod measurements;
-pub mod model_config;
+//!
+//! A file that a scenario can name may also be read by itself, with [`Listed::read`], [`read_model`]
+//! or [`read_calibration`]. [`read_measurements`] reads benchmark results.
 
 mod accelerators;
 mod allowed;
+mod calibration;
 mod constraints;
 mod context;
 mod decode;
@@ -18,9 +18,11 @@ mod holdings;
 mod horizon;
 mod jobs;
 mod key;
-pub mod limits;
+pub(crate) mod limits;
 mod market;
+mod measurements;
 mod model;
+mod model_config;
 mod monthly;
 mod names;
 mod offer;
@@ -34,7 +36,7 @@ mod series;
 mod set;
 mod shape;
 mod source;
-pub(crate) mod table;
+mod table;
 mod term;
 mod trace;
 mod traffic;
@@ -43,14 +45,17 @@ mod yaml;
 
 use std::path::Path;
 
-pub(crate) use context::Context;
+pub use calibration::read_calibration;
+use context::Context;
 pub use file::InputFile;
-pub(crate) use file::{open_text, read_text, unreadable};
-pub(crate) use forms::{OneOrList, ShortOrMap};
-pub(crate) use key::Key;
-pub(crate) use model::named_model;
-pub(crate) use names::{Choice, Name, chip};
-pub use price_list::{BUILTIN, LeftOut, Listed, PriceList, Selection};
+use forms::{OneOrList, ShortOrMap};
+use key::Key;
+pub use measurements::{MeasurementDefaults, read_measurements};
+pub(crate) use model::{model_files, named_model};
+pub use model_config::read_model;
+pub(crate) use names::chip;
+use names::{Choice, Name};
+pub use price_list::{LeftOut, Listed, PriceList, Selection};
 pub use problem::{Error, Place, Problem};
 pub use set::Override;
 pub use source::{Loaded, Source};

@@ -18,7 +18,7 @@ use crate::scenario::{Offer, OfferId};
 /// Text on one line, which may be written as a number.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, JsonSchema)]
 #[schemars(inline, description = "")]
-pub(crate) struct Name(pub(crate) String);
+pub(super) struct Name(pub(super) String);
 
 impl Name {
     /// The text trimmed, with spaces for the control characters that would spoil a table or chart.
@@ -51,7 +51,7 @@ impl<'de> Deserialize<'de> for Name {
 
 /// One of a fixed set of words, in any letter case.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Choice<T>(pub(crate) T);
+pub(super) struct Choice<T>(pub(super) T);
 
 impl<'de, T: FromStr + VariantNames> Deserialize<'de> for Choice<T> {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {

@@ -43,12 +43,12 @@ pub struct Place {
 
 impl Problem {
     /// A problem with a cause, and no place yet.
-    pub fn new(message: impl fmt::Display) -> Self {
+    pub(crate) fn new(message: impl fmt::Display) -> Self {
         Self { message: message.to_string(), help: None, place: Box::default() }
     }
 
     /// A name that is not among those known, with the nearest or the choices as the way out.
-    pub fn unknown<S: AsRef<str>>(
+    pub(crate) fn unknown<S: AsRef<str>>(
         what: &str,
         name: &str,
         known: impl IntoIterator<Item = S>,
@@ -68,7 +68,7 @@ impl Problem {
     }
 
     /// Suggests the nearest of some other spellings, if one is near.
-    pub(crate) fn or_alias<'a>(self, name: &str, known: impl Iterator<Item = &'a String>) -> Self {
+    pub(super) fn or_alias<'a>(self, name: &str, known: impl Iterator<Item = &'a String>) -> Self {
         match nearest(name, &known.map(String::as_str).collect_vec()) {
             Some(alias) => self.help(format!("did you mean {alias:?}?")),
             None => self,
@@ -76,25 +76,25 @@ impl Problem {
     }
 
     /// Adds the way out.
-    pub fn help(mut self, help: impl fmt::Display) -> Self {
+    pub(crate) fn help(mut self, help: impl fmt::Display) -> Self {
         self.help = Some(help.to_string());
         self
     }
 
     /// Names the file.
-    pub(crate) fn in_file(mut self, file: &Path) -> Self {
+    pub(super) fn in_file(mut self, file: &Path) -> Self {
         self.place.file = Some(file.to_owned());
         self
     }
 
     /// Names the line, from 1.
-    pub(crate) fn on_line(mut self, line: usize) -> Self {
+    pub(super) fn on_line(mut self, line: usize) -> Self {
         self.place.line = Some(line);
         self
     }
 
     /// Names the key or column.
-    pub(crate) fn at_key(mut self, key: impl fmt::Display) -> Self {
+    pub(super) fn at_key(mut self, key: impl fmt::Display) -> Self {
         self.place.key = Some(key.to_string());
         self
     }

@@ -30,7 +30,7 @@ const DEMAND: &[&str] = &[
 
 /// The mean demand in each of the 168 hours from Monday 00:00, or in each of a day's 24 if the
 /// series is shorter than a week. Its unit is the file's, so it gives a shape and no level.
-pub(crate) fn read(path: &Path) -> Result<Vec<f64>, Problem> {
+pub(super) fn read(path: &Path) -> Result<Vec<f64>, Problem> {
     let no_header = || {
         Problem::new("the series has no header that names its demand")
             .in_file(path)

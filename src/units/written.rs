@@ -38,7 +38,7 @@ impl Price {
 
 /// A price for hardware: `$250k/node` or `$31000/gpu`.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct PurchasePrice {
+pub(crate) struct PurchasePrice {
     /// The amount.
     pub amount: Usd,
     /// What it is quoted for.
@@ -63,11 +63,11 @@ pub enum Demand {
 
 /// The price of electricity: `$0.08/kWh`.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
-pub struct UsdPerKwh(pub f64);
+pub(crate) struct UsdPerKwh(pub f64);
 
 /// The price of housing a node: `$900/node-month`, or by its rated power, `$150/kW-month`.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Hosting {
+pub(crate) enum Hosting {
     /// For each node or GPU.
     Flat(Price),
     /// For each kilowatt held for an hour.
@@ -76,7 +76,7 @@ pub enum Hosting {
 
 /// The share of requests that a target holds for: `95`, `95%` or `0.95`.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
-pub struct Percentile(pub Share);
+pub(crate) struct Percentile(pub Share);
 
 /// A large number with no unit: `70B` or `7e10`.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
@@ -84,8 +84,8 @@ pub struct Count(pub f64);
 
 /// A multiplier: `1.5`, `1.5x` or `150%`.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
-pub struct Factor(pub f64);
+pub(crate) struct Factor(pub f64);
 
 /// An extra on top of a whole, written like a share, but which may pass 100%.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
-pub struct Margin(pub f64);
+pub(crate) struct Margin(pub f64);

@@ -8,17 +8,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::record::{Field, Record, TableRecord};
+use super::Problem;
+use super::file::{open_text, read_text, unreadable};
 use super::table::Table;
-use super::{Problem, open_text, read_text, unreadable};
 use crate::catalog::{Accelerator, Catalog, Engine, Figures, Measurement, Model, Precision};
 use crate::units::{Seconds, TokensPerSecond};
 
 /// The most measurements in one file.
-pub const MOST_ROWS: usize = 100_000;
+const MOST_ROWS: usize = 100_000;
 
-/// What holds wherever a file does not say.
+/// What holds wherever a file of measurements does not say.
 #[derive(Debug, Clone, Default)]
-pub struct Defaults {
+pub struct MeasurementDefaults {
     /// The chip.
     pub accelerator: Option<Arc<Accelerator>>,
     /// The GPUs that served the load.
@@ -35,10 +36,10 @@ pub struct Defaults {
 
 /// Reads every measurement in a file, in order. A row that names a chip or model which the catalog
 /// lacks is kept, with that as its reason; a malformed one is an error.
-pub fn read(
+pub fn read_measurements(
     path: &Path,
     catalog: &Catalog,
-    defaults: &Defaults,
+    defaults: &MeasurementDefaults,
 ) -> Result<Vec<Measurement>, Problem> {
     let mut trials = trial::Reader::new(catalog, defaults, path.parent().unwrap_or(Path::new("")));
     let mut measurements = Vec::new();

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use strum::VariantNames;
 
-use super::Defaults;
+use super::MeasurementDefaults;
 use super::record::{Field, Record};
 use crate::catalog::{
     Catalog, Engine, Figures, Lengths, Load, Measurement, Model, Precision, Trial,
@@ -45,14 +45,14 @@ impl Fault {
 
 pub(super) struct Reader<'a> {
     catalog: &'a Catalog,
-    defaults: &'a Defaults,
+    defaults: &'a MeasurementDefaults,
     folder: &'a Path,
     /// A config.json is read once, however many rows name it.
     models: BTreeMap<String, Result<Checkpoint, Problem>>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(catalog: &'a Catalog, defaults: &'a Defaults, folder: &'a Path) -> Self {
+    pub fn new(catalog: &'a Catalog, defaults: &'a MeasurementDefaults, folder: &'a Path) -> Self {
         Self { catalog, defaults, folder, models: BTreeMap::new() }
     }
 
@@ -133,7 +133,7 @@ impl<'a> Reader<'a> {
         let found = self.models.entry(name.clone()).or_insert_with(|| {
             let path = self.folder.join(&name);
             if model_config::is_path(&path) {
-                return Ok((Arc::new(model_config::read(&path)?), None));
+                return Ok((Arc::new(model_config::read_model(&path)?), None));
             }
             in_catalog(&name, self.catalog)
                 .ok_or_else(|| Problem::unknown("model", &name, self.catalog.model_names()))
@@ -196,7 +196,7 @@ struct Split {
 }
 
 impl Split {
-    fn read(record: &dyn Record, defaults: &Defaults) -> Result<Self, Fault> {
+    fn read(record: &dyn Record, defaults: &MeasurementDefaults) -> Result<Self, Fault> {
         let (replicas, pp) =
             (record.count(Field::Replicas)?, record.count(Field::Pp)?.unwrap_or(1));
         let (prefill_gpus, dp_attention) =

@@ -7,19 +7,20 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::{Problem, read_text};
+use super::Problem;
+use super::file::read_text;
 use crate::catalog::Model;
 
 const CONFIG: &str = "config.json";
 
 /// Whether a model's name is meant as a path, and not as a catalog name or Hugging Face id.
-pub fn is_path(name: &Path) -> bool {
+pub(super) fn is_path(name: &Path) -> bool {
     name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
         || name.join(CONFIG).is_file()
 }
 
 /// The files that describe a model: its config, and the quantisation file beside it if there is one.
-pub fn files(path: &Path) -> (PathBuf, Option<PathBuf>) {
+pub(super) fn files(path: &Path) -> (PathBuf, Option<PathBuf>) {
     let config = if path.is_dir() { path.join(CONFIG) } else { path.to_owned() };
     let beside = if is_usual(&config) {
         config.with_file_name("hf_quant_config.json")
@@ -35,7 +36,7 @@ fn is_usual(config: &Path) -> bool {
 
 /// Reads a `config.json`, or the folder that holds one. The model takes the name of the file, or of
 /// the folder if the file has the usual name.
-pub fn read(path: &Path) -> Result<Model, Problem> {
+pub fn read_model(path: &Path) -> Result<Model, Problem> {
     let (path, beside) = files(path);
     let whole = std::path::absolute(&path).unwrap_or_else(|_| path.clone());
     let name = match whole.parent().and_then(Path::file_name) {
@@ -46,11 +47,6 @@ pub fn read(path: &Path) -> Result<Model, Problem> {
     let beside = beside.as_deref().map(load).transpose()?;
     build(&name.to_string_lossy(), &load(&path)?, beside.as_ref())
         .map_err(|problem| problem.in_file(&path))
-}
-
-/// Reads the text of a `config.json`.
-pub fn parse(name: &str, text: &str) -> Result<Model, Problem> {
-    build(name, &object(text)?, None)
 }
 
 /// Python writes infinities and NaN as bare words, though JSON has no such numbers.

@@ -34,7 +34,7 @@ use crate::scenario::Offer;
 use crate::units::{Hours, Per, Share};
 
 /// The name of the list that ships with the program.
-pub const BUILTIN: &str = "builtin";
+const BUILTIN: &str = "builtin";
 
 pub(super) type ListInput = OneOrList<ShortOrMap<String, ListKeys>>;
 

@@ -3,7 +3,7 @@
 mod keys;
 
 use itertools::Itertools;
-pub(crate) use keys::{
+pub(super) use keys::{
     BurstInput, DisaggregatedInput, PrefixCacheInput, RequestsInput, SpeculativeInput,
 };
 use keys::{ClassKeys, RequestsKeys};
@@ -17,7 +17,7 @@ use crate::units::{Rate, Share, Tokens, significant};
 const TRACE_CLASSES: usize = 64;
 
 /// The keys of one workload that are read here, and what they depend on.
-pub(crate) struct Keys<'a> {
+pub(super) struct Keys<'a> {
     pub requests: Option<&'a RequestsInput>,
     pub burst: Option<&'a BurstInput>,
     pub prefix_cache: Option<&'a PrefixCacheInput>,
@@ -35,7 +35,7 @@ pub(crate) struct Keys<'a> {
 }
 
 /// What those keys say.
-pub(crate) struct Resolved {
+pub(super) struct Resolved {
     pub classes: Vec<RequestClass>,
     pub burst: Burst,
     pub levers: Levers,
@@ -46,7 +46,7 @@ pub(crate) struct Resolved {
 }
 
 /// Reads the keys of the workload at `at`.
-pub(crate) fn resolve(keys: &Keys, at: &Key, cx: &mut Context) -> Option<Resolved> {
+pub(super) fn resolve(keys: &Keys, at: &Key, cx: &mut Context) -> Option<Resolved> {
     if !keys.predicted {
         let written = [
             ("burst", keys.burst.is_some()),

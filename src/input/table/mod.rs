@@ -13,7 +13,7 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-pub(crate) use cell::Row;
+pub(super) use cell::Row;
 use csv::ByteRecord;
 use itertools::Itertools;
 
@@ -41,10 +41,10 @@ struct Cut {
 
 /// A column of a [`Table`], counted from 0.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Column(pub(crate) usize);
+pub(super) struct Column(pub(super) usize);
 
 /// A table being read, one row at a time.
-pub(crate) struct Table {
+pub(super) struct Table {
     path: PathBuf,
     headings: Vec<String>,
     spellings: Vec<cell::Spelling>,
@@ -56,12 +56,12 @@ pub(crate) struct Table {
 }
 
 /// A heading without its letter case, spaces or punctuation.
-pub(crate) fn simplified(heading: &str) -> String {
+pub(super) fn simplified(heading: &str) -> String {
     heading.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// The column headed by the first of `names` that is there, whatever its case and punctuation.
-pub(crate) fn find_column(headings: &[String], names: &[&str]) -> Option<Column> {
+pub(super) fn find_column(headings: &[String], names: &[&str]) -> Option<Column> {
     let headings: Vec<String> = headings.iter().map(|heading| simplified(heading)).collect();
     let place = |name: String| headings.iter().position(|heading| *heading == name);
     names.iter().map(|name| simplified(name)).find_map(place).map(Column)
@@ -93,7 +93,7 @@ fn headings(record: &ByteRecord) -> Vec<String> {
 
 impl Table {
     /// Opens a table that has each of the `required` columns, under one of the names given for it.
-    pub(crate) fn open(path: &Path, required: &[&[&str]]) -> Result<Self, Problem> {
+    pub(super) fn open(path: &Path, required: &[&[&str]]) -> Result<Self, Problem> {
         let missing = |headings: &[String]| {
             let missing = required.iter().filter(|names| find_column(headings, names).is_none());
             missing.filter_map(|names| names.first()).collect_vec()
@@ -119,7 +119,7 @@ impl Table {
     }
 
     /// Opens a table whose header is one of its first rows that `is_header` accepts, if any is.
-    pub(crate) fn find(
+    pub(super) fn find(
         path: &Path,
         mut is_header: impl FnMut(&[String]) -> bool,
     ) -> Result<Option<Self>, Problem> {
@@ -172,26 +172,26 @@ impl Table {
     }
 
     /// Lets rows run past the header, for a format whose last column is known to hold separators.
-    pub(crate) fn allow_spare_cells(&mut self) {
+    pub(super) fn allow_spare_cells(&mut self) {
         self.allows_spare_cells = true;
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    pub(super) fn path(&self) -> &Path {
         &self.path
     }
 
     /// The header's cells, trimmed.
-    pub(crate) fn headings(&self) -> &[String] {
+    pub(super) fn headings(&self) -> &[String] {
         &self.headings
     }
 
     /// The column headed by the first of `names` that is there.
-    pub(crate) fn column(&self, names: &[&str]) -> Option<Column> {
+    pub(super) fn column(&self, names: &[&str]) -> Option<Column> {
         find_column(&self.headings, names)
     }
 
     /// The column headed by one of `names`, or the problem that there is none.
-    pub(crate) fn required(&self, names: &[&str]) -> Result<Column, Problem> {
+    pub(super) fn required(&self, names: &[&str]) -> Result<Column, Problem> {
         self.column(names).ok_or_else(|| {
             Problem::new(format!("the table has no column {}", names.join(" or ")))
                 .in_file(&self.path)
@@ -199,7 +199,7 @@ impl Table {
     }
 
     /// The next row that is neither empty nor the header again.
-    pub(crate) fn next_row(&mut self) -> Result<Option<Row<'_>>, Problem> {
+    pub(super) fn next_row(&mut self) -> Result<Option<Row<'_>>, Problem> {
         loop {
             let line = match self.sample.pop_front() {
                 Some((line, record)) => {

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::input::file::{open_text, unreadable};
 use crate::input::table::{Table, simplified};
-use crate::input::{Problem, limits, open_text, unreadable};
+use crate::input::{Problem, limits};
 use crate::scenario::{Arrival, Size, Sizes};
 use crate::units::Seconds;
 

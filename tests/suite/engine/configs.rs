@@ -3,7 +3,7 @@
 use std::fs;
 
 use fleetmix::catalog::{Mixer, Model, Precision, Quantised};
-use fleetmix::input::{self, model_config};
+use fleetmix::input::{self, read_model};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -22,9 +22,15 @@ fn with(mut config: Value, more: Value) -> Value {
     config
 }
 
+fn parse(config: &Value) -> Result<Model, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.json");
+    fs::write(&path, config.to_string()).unwrap();
+    read_model(&path).map_err(|problem| problem.to_string())
+}
+
 fn read(more: Value) -> Result<Model, String> {
-    model_config::parse("mine", &with(dense(), more).to_string())
-        .map_err(|problem| problem.to_string())
+    parse(&with(dense(), more))
 }
 
 fn sparse() -> Value {
@@ -71,7 +77,7 @@ fn a_window_counts_only_where_it_is_used() {
 #[test]
 fn a_nested_config_gives_the_same_model() {
     let nested = json!({ "model_type": "llava", "text_config": dense(), "vision_config": { "hidden_size": 7 } });
-    assert_eq!(model_config::parse("mine", &nested.to_string()).ok(), read(json!({})).ok());
+    assert_eq!(parse(&nested).ok(), read(json!({})).ok());
 }
 
 #[test]
@@ -170,7 +176,7 @@ proptest! {
             let place = key % fields.len();
             *fields.values_mut().nth(place).unwrap() = odd[value % odd.len()].clone();
         }
-        if let Ok(model) = model_config::parse("odd", &config.to_string()) {
+        if let Ok(model) = parse(&config) {
             let catalog = fleetmix::catalog::Catalog::builtin();
             let setup = super::setup(&catalog, &model, "b300", fleetmix::roofline::Layout::tensor(1), model.precision);
             prop_assert!(model.active_parameters() > 0.0 && setup.memory().weights.0.is_finite());

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use fleetmix::analysis::accuracy::{Accuracy, Spread, TrialKind};
 use fleetmix::analysis::calibrate::calibrate;
 use fleetmix::catalog::{Catalog, Load, Measurement, Model};
-use fleetmix::input::measurements::{self, Defaults};
-use fleetmix::input::model_config;
+use fleetmix::input::{MeasurementDefaults, read_measurements, read_model};
 use itertools::Itertools;
 
 use super::assert_near;
@@ -17,7 +16,12 @@ fn data(path: &str) -> PathBuf {
 }
 
 fn published(catalog: &Catalog) -> Vec<Measurement> {
-    measurements::read(&data("benchmarks/measurements.csv"), catalog, &Defaults::default()).unwrap()
+    read_measurements(
+        &data("benchmarks/measurements.csv"),
+        catalog,
+        &MeasurementDefaults::default(),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -29,7 +33,7 @@ fn the_catalog_has_every_published_config_as_it_reads() {
     let paths = paths.filter(|path| is_config(&path.to_string_lossy())).collect_vec();
     assert!(paths.len() >= 40);
     for path in paths {
-        let read = model_config::read(&path).unwrap();
+        let read = read_model(&path).unwrap();
         let listed = Model::clone(catalog.model(&read.name).unwrap());
         let Model { aliases, source, date, .. } = listed.clone();
         assert_eq!(Model { aliases, source, date, ..read }, listed);

@@ -200,6 +200,17 @@ fn chips_can_be_added_and_changed() {
 }
 
 #[test]
+fn a_percentile_may_be_spelt_in_several_ways() {
+    for percentile in ["99", "99%", "0.99"] {
+        let latency = format!("workloads.chat.latency={{ ttft: 1s, percentile: {percentile} }}");
+        let sizes = "workloads.chat.requests={ input_tokens: 100, output_tokens: 10 }";
+        let scenario = base_with(&["workloads.chat.model=8B", sizes, &latency]);
+        let serving = scenario.workloads[0].serving.as_ref().unwrap();
+        assert_eq!(serving.latency.percentile, Share(0.99));
+    }
+}
+
+#[test]
 fn the_start_may_be_spelt_in_several_ways() {
     for start in ["2027-03", "2027-03-15", "March 2027", "2027/3"] {
         let horizon = base_with(&[&format!("horizon.start={start}")]).horizon;

@@ -45,7 +45,6 @@ fn quantities_come_to_their_base_units() {
     assert_eq!(read::<Watts>("0.4 MW"), read("400kW"));
     assert_eq!(read::<Share>("70%"), read("0.7"));
     assert_eq!(read::<Count>("70B"), read("7e10"));
-    assert_eq!(read::<Percentile>("99"), read("99%"));
     assert_relative_eq!(read::<PerYear>("4%/month").factor(Month(3)), 1.0816, epsilon = 1e-12);
     assert_relative_eq!(read::<PerYear>("-30%/year").factor(Month(13)), 0.7);
 }
@@ -59,7 +58,6 @@ fn a_unit_is_never_guessed() {
     refused::<Seconds>("50", "800ms");
     refused::<Seconds>("5m", "5min");
     refused::<Share>("70", "70% or 0.7");
-    refused::<Margin>("15", "15%");
     refused::<PerYear>("4%", "4%/month");
     refused::<BytesPerSecond>("400gb/s", "in bits");
     refused::<Price>("$3,50/gpu-hour", "decimal mark");

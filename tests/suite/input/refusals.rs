@@ -1,6 +1,6 @@
 //! Bad scenarios: each is refused at its place, with the cause and the way out.
 
-use fleetmix::input::{self, limits};
+use fleetmix::input;
 
 use super::{BASE, assert_refused, load_with};
 
@@ -87,6 +87,7 @@ fn bad_values_and_idle_keys_are_refused() {
         ("workloads.chat.measured=", "no model and no measured"),
         ("workloads.chat.measured.0.capacity=0 req/s", "leave out what cannot be served"),
         ("workloads.chat.measured.0.capacity={ long: 1 req/s }", "unknown class"),
+        ("workloads.chat.headroom=15", "15% or 0.15"),
         ("workloads.chat.precision=fp8", "no effect on measured"),
         ("workloads.chat.latency={ percentile: 99 }", "needs ttft or tpot"),
         ("workloads.chat.allowed.regions=mars", "unknown region"),
@@ -128,11 +129,11 @@ fn input_past_a_limit_is_refused() {
         ("[']',".repeat(500_000), "nested deeper"),
         (format!("name: {}{}", "[".repeat(40), "]".repeat(40)), "nested deeper"),
         ("name: &a [*a]".to_owned(), "nested deeper"),
-        ("#".repeat(limits::SCENARIO_BYTES as usize + 1), "larger than the limit"),
+        ("#".repeat(4_000_001), "larger than the limit"),
         (BASE.replace("months: 3", "months: 121"), "limits of 1 to 120"),
-        (many("workloads", limits::WORKLOADS), "more than the limit"),
-        (many("offers", limits::OFFERS), "more than the limit"),
-        (many("offers", limits::PROBLEMS), "there are more problems"),
+        (many("workloads", 1_000), "more than the limit"),
+        (many("offers", 5_000), "more than the limit"),
+        (many("offers", 30), "there are more problems"),
     ] {
         assert_refused(load_with(&text, &[], &[]), words);
     }
