@@ -213,6 +213,7 @@ impl Question {
             precision,
             kv_precision: self.kv_precision,
             engine: self.engine,
+            draft_tokens: 0,
             calibration: &self.calibration,
         }
     }
@@ -283,7 +284,7 @@ impl Question {
         // Work that only prefills still returns one result.
         let (input, output) = (self.input, self.output.max(Tokens(1.0)));
         let load = Load::ClosedLoop(clients);
-        let run = Benchmark { input, output, lengths, load, speculative: false }.run(setup)?;
+        let run = Benchmark { input, output, lengths, load }.run(setup)?;
         let tpot: Option<Seconds> = (self.output.0 > 0.0).then_some(run.tpot);
         let rate = Rate(run.throughput.0 / output.0);
         Ok((OperatingPoint { rate, ttft: run.ttft, tpot, running: run.running }, run.gate))

@@ -6,7 +6,8 @@ use serde::Serialize;
 
 use super::{Batch, Fabric, Gate, Misfit, Replica, Setup, StepCost};
 use crate::catalog::{Constant, Constants, Engine, Lengths, Load};
-use crate::units::{Seconds, Tokens, TokensPerSecond};
+use crate::scenario::Speculation;
+use crate::units::{Seconds, Share, Tokens, TokensPerSecond};
 
 /// The throughput that a closed loop loses while its last requests drain.
 const DRAIN: f64 = 0.023;
@@ -14,8 +15,8 @@ const DRAIN: f64 = 0.023;
 /// The share of a full queue's wait that the mean request has, since the first ones have less.
 const QUEUE_SEEN: f64 = 0.95;
 
-/// The tokens drafted in a step, where a speculative benchmark does not say.
-const DRAFTED: f64 = 2.0;
+/// The queue, as a share of the running batch, from which the batch is refilled at once.
+const EVER_FULL: f64 = 0.2;
 
 /// A load test of one replica.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,8 +29,6 @@ pub struct Benchmark {
     pub lengths: Lengths,
     /// How requests are sent.
     pub load: Load,
-    /// Whether the engine drafts tokens and verifies them.
-    pub speculative: bool,
 }
 
 /// What a load test measures.
@@ -58,7 +57,7 @@ pub(crate) struct Pools<'a> {
 impl Benchmark {
     /// What it would measure on one replica.
     pub fn run(&self, setup: &Setup) -> Result<Performance, Misfit> {
-        self.run_with(setup, &setup.constants(0.0))
+        self.run_with(setup, &setup.constants())
     }
 
     pub(crate) fn run_with(
@@ -150,15 +149,14 @@ impl<'a> Run<'a> {
     ) -> Result<Self, Misfit> {
         let replica = Replica::with_constants(setup, constants)?;
         replica.check_context(benchmark.input + benchmark.output)?;
-        let accepted =
-            if benchmark.speculative { constants.get(Constant::Acceptance) } else { 0.0 };
-        let tokens_per_step = (1.0 - accepted.powf(DRAFTED + 1.0)) / (1.0 - accepted);
+        let acceptance = Share(constants.get(Constant::Acceptance));
+        let speculation = Speculation { draft_tokens: setup.draft_tokens, acceptance };
         Ok(Self {
             benchmark,
             setup,
             constants,
             replica,
-            steps: benchmark.output.0 / tokens_per_step,
+            steps: benchmark.output.0 / speculation.tokens_per_step(),
         })
     }
 
@@ -180,12 +178,7 @@ impl<'a> Run<'a> {
     fn step(&self, sequences: f64, prefill: f64) -> StepCost {
         let batch = Batch::decode(sequences, self.mean_context())
             .with_prefill(Tokens(prefill), self.benchmark.input / 2.0);
-        if !self.benchmark.speculative || sequences == 0.0 {
-            return self.replica.step(&batch);
-        }
-        let mut cost = self.replica.step(&Batch { tokens_per_sequence: 1.0 + DRAFTED, ..batch });
-        cost.overhead += self.replica.draft_step(sequences, self.mean_context()) * DRAFTED;
-        cost
+        self.replica.step(&batch)
     }
 
     /// One prompt's share of steps that are full of prompts.
@@ -253,7 +246,7 @@ impl<'a> Run<'a> {
 
         // Prefill that a request waits for before its first token cannot also delay its later ones,
         // unless a queue keeps refilling the batch.
-        let unqueued = (1.0 - 5.0 * queued / cycle.running).max(0.0);
+        let unqueued = (1.0 - queued / (EVER_FULL * cycle.running)).max(0.0);
         let in_engine = cycle.running * each;
         let reply = (in_engine - unqueued * (behind_others + cycle.prefill))
             .max(self.steps * cycle.decode_step);

@@ -7,7 +7,7 @@ use crate::catalog::{Mixer, Precision, Quantised};
 use crate::units::{Bytes, Share, Tokens};
 
 /// The share of a GPU's memory that the engine is allowed.
-pub const USABLE_MEMORY: Share = Share(0.92);
+pub(crate) const USABLE_MEMORY: Share = Share(0.92);
 
 /// What the runtime and its graphs take, whatever the model.
 const RUNTIME: Bytes = Bytes(1e9);
@@ -20,7 +20,7 @@ const MXFP4_BYTES: f64 = 0.5 + 1.0 / 32.0;
 pub struct Memory {
     /// The part of the GPU's memory that the engine may use.
     pub usable: Bytes,
-    /// Weights, with their scales and the copies that the layout makes.
+    /// Weights, with their scales, any draft model and the copies that the layout makes.
     pub weights: Bytes,
     /// Activations of the largest step, and the runtime's own needs.
     pub activations: Bytes,
@@ -125,10 +125,15 @@ impl Cache {
 }
 
 impl Setup<'_> {
-    /// The share of the layers that the fullest pipeline stage holds.
+    /// A draft model is one more layer, with its cache, and an output head of its own.
+    fn draft_models(&self) -> f64 {
+        if self.draft_tokens > 0 { 1.0 } else { 0.0 }
+    }
+
+    /// The layers that the fullest pipeline stage holds, as a share of the model's.
     pub(super) fn fullest_stage(&self) -> f64 {
         let layers = self.model.layers();
-        f64::from(layers.div_ceil(self.layout.pp)) / f64::from(layers)
+        (f64::from(layers.div_ceil(self.layout.pp)) + self.draft_models()) / f64::from(layers)
     }
 
     /// What each GPU would hold, whether or not it fits.
@@ -141,7 +146,8 @@ impl Setup<'_> {
         let Shard { head, attention, feed_forward, experts } = shard;
         let tables = if model.tied_embeddings || layout.pp > 1 { 1.0 } else { 2.0 };
         let layers = attention.bytes + feed_forward.bytes + experts.bytes;
-        let weights = Bytes(tables * head.bytes + layers * self.fullest_stage());
+        let weights =
+            Bytes((tables + self.draft_models()) * head.bytes + layers * self.fullest_stage());
 
         // The residual stream's few copies and the widest feed-forward block, in 16 bits.
         let hidden = f64::from(model.hidden);

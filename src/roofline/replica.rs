@@ -8,6 +8,9 @@ use crate::catalog::{
 };
 use crate::units::{Bytes, BytesPerSecond, Seconds, Tokens};
 
+/// Engines take smaller steps on cards with less memory than this.
+const LARGE_CARD: Bytes = Bytes(70e9);
+
 /// What runs where, and how. For a MIG slice, pass [`Accelerator::slice`] as the chip.
 #[derive(Debug, Clone, Copy)]
 pub struct Setup<'a> {
@@ -25,6 +28,8 @@ pub struct Setup<'a> {
     pub kv_precision: Precision,
     /// The serving software.
     pub engine: Engine,
+    /// The tokens that a draft model proposes in each step; 0 with no speculative decoding.
+    pub draft_tokens: u32,
     /// The efficiency constants.
     pub calibration: &'a Calibration,
 }
@@ -103,9 +108,14 @@ pub struct Replica {
 }
 
 impl Setup<'_> {
-    /// The most tokens that one scheduler puts in a step. Engines take less on small cards.
+    /// The most tokens that one scheduler puts in a step.
     pub(super) fn chunk(&self) -> f64 {
-        if self.accelerator.memory < Bytes(70e9) { 2048.0 } else { 8192.0 }
+        if self.accelerator.memory < LARGE_CARD { 2048.0 } else { 8192.0 }
+    }
+
+    /// The most sequences that one scheduler runs.
+    fn most_sequences(&self) -> u32 {
+        if self.engine == Engine::Trtllm { 2048 } else { 1024 }
     }
 
     pub(super) fn correction(&self) -> Option<&Correction> {
@@ -117,8 +127,13 @@ impl Setup<'_> {
         Conditions::new(self.accelerator, self.model, self.precision, self.engine, age)
     }
 
-    /// Its constants. A correction stands for the software that was measured, whatever `age` is.
-    pub(crate) fn constants(&self, age: f64) -> Constants {
+    /// Its constants, for the software that plans assume.
+    pub(super) fn constants(&self) -> Constants {
+        self.constants_at(0.0)
+    }
+
+    /// Its constants for older software. A correction stands for what was measured, whatever `age` is.
+    pub(crate) fn constants_at(&self, age: f64) -> Constants {
         let correction = self.correction();
         let conditions = self.conditions(correction.map_or(age, |correction| correction.age));
         let mut constants = self.calibration.constants(&conditions);
@@ -132,7 +147,7 @@ impl Setup<'_> {
 impl Replica {
     /// Checks that the setup can run, and works out what its steps cost.
     pub fn new(setup: &Setup) -> Result<Self, Misfit> {
-        Self::with_constants(setup, &setup.constants(0.0))
+        Self::with_constants(setup, &setup.constants())
     }
 
     pub(crate) fn with_constants(setup: &Setup, constants: &Constants) -> Result<Self, Misfit> {
@@ -147,11 +162,10 @@ impl Replica {
             return Err(Misfit::Weights(memory));
         }
         let lanes = layout.attention_groups().saturating_mul(layout.pp);
-        let sequences_per_lane: u32 = if engine == Engine::Trtllm { 2048 } else { 1024 };
         Ok(Self {
             memory,
             limits: Limits {
-                sequences: sequences_per_lane.saturating_mul(lanes),
+                sequences: setup.most_sequences().saturating_mul(lanes),
                 step_tokens: Tokens(setup.chunk() * f64::from(lanes)),
                 lanes,
             },
@@ -199,19 +213,15 @@ impl Replica {
     }
 
     /// The time to send or receive one sequence's cache, with `link` the speed for each GPU.
-    pub fn kv_transfer(&self, context: Tokens, link: BytesPerSecond) -> Seconds {
+    pub(crate) fn kv_transfer(&self, context: Tokens, link: BytesPerSecond) -> Seconds {
         Bytes(self.cache.bytes(context) / self.stages) / link
     }
 
     /// The time in which every sequence of the batch advances, and its prefill tokens are done.
+    /// Drafting is included.
     #[inline]
     pub fn step(&self, batch: &Batch) -> StepCost {
         self.coefficients.step(batch)
-    }
-
-    /// The time to draft one token for each of these sequences, with a one-layer draft model.
-    pub fn draft_step(&self, sequences: f64, mean_context: Tokens) -> Seconds {
-        self.coefficients.draft_step(sequences, mean_context)
     }
 
     /// What a request's first token waits for outside the engine's steps: HTTP and tokenising.

@@ -33,8 +33,6 @@ pub struct Batch {
     pub sequences: f64,
     /// The tokens that they have cached, all together.
     pub context: Tokens,
-    /// The tokens that each puts through the model: 1, or one more than the draft when verifying.
-    pub tokens_per_sequence: f64,
     /// Prompt tokens.
     pub prefill: Tokens,
     /// The mean number of tokens before each of those: half the prompt, when it is done whole.
@@ -50,7 +48,6 @@ impl Batch {
         Self {
             sequences,
             context: mean_context * sequences,
-            tokens_per_sequence: 1.0,
             prefill: Tokens(0.0),
             prefill_context: Tokens(0.0),
             largest_piece: None,
@@ -59,17 +56,13 @@ impl Batch {
 
     /// A step that prefills one whole prompt.
     pub fn prompt(length: Tokens) -> Self {
-        Self::decode(0.0, Tokens(0.0)).with_prefill(length, length / 2.0).with_largest_piece(length)
+        let batch = Self::decode(0.0, Tokens(0.0)).with_prefill(length, length / 2.0);
+        Self { largest_piece: Some(length), ..batch }
     }
 
     /// The same decoding, beside this prefill.
     pub fn with_prefill(self, prefill: Tokens, prefill_context: Tokens) -> Self {
         Self { prefill, prefill_context, ..self }
-    }
-
-    /// The same work, saying how much of its prefill must run together.
-    pub fn with_largest_piece(self, piece: Tokens) -> Self {
-        Self { largest_piece: Some(piece), ..self }
     }
 }
 
@@ -140,6 +133,7 @@ pub(super) struct Coefficients {
     per_group: f64,
     chunk: f64,
     layers: f64,
+    draft_tokens: f64,
     dense: DenseWeights,
     experts: Option<ExpertWeights>,
     attention: Attention,
@@ -163,6 +157,7 @@ impl Coefficients {
             per_group: 1.0 / f64::from(layout.attention_groups()),
             chunk: setup.chunk(),
             layers,
+            draft_tokens: setup.draft_tokens.into(),
             dense: DenseWeights::new(setup, shard, constants),
             experts: ExpertWeights::new(setup, shard, constants),
             attention: Attention::new(setup, constants),
@@ -174,16 +169,38 @@ impl Coefficients {
         }
     }
 
+    /// A draft model is one more layer and an output head. It first goes over every token that the
+    /// model does, and then over one for each sequence until it has drafted enough.
     #[inline]
     pub fn step(&self, batch: &Batch) -> StepCost {
-        let (mut cost, sequences) = self.on_gpus(batch);
+        let model = self.pass(batch, 1.0 + self.draft_tokens);
+        if self.draft_tokens == 0.0 {
+            return model;
+        }
+        let caught_up = model + model * self.layers.recip();
+        if batch.sequences == 0.0 {
+            return caught_up;
+        }
+        let layer = self.pass(&Batch { prefill: Tokens(0.0), ..*batch }, 1.0) * self.layers.recip();
+        let head = StepCost {
+            bandwidth: Seconds(self.dense.head_read),
+            overhead: Seconds(self.overhead.step),
+            ..StepCost::default()
+        };
+        caught_up + layer * (self.draft_tokens - 1.0) + head * (self.scale * self.draft_tokens)
+    }
+
+    /// One pass through the model, with `queries` tokens of each running sequence.
+    #[inline]
+    fn pass(&self, batch: &Batch, queries: f64) -> StepCost {
+        let (mut cost, sequences) = self.on_gpus(batch, queries);
         let working = cost.time().0;
         let mut time = working;
         if self.bubble > 0.0 && batch.sequences > 0.0 {
             // Prompts are cut into even chunks; it is the decode batches that differ.
             let decoding = match batch.prefill.0 {
                 0.0 => working,
-                _ => self.on_gpus(&Batch { prefill: Tokens(0.0), ..*batch }).0.time().0,
+                _ => self.on_gpus(&Batch { prefill: Tokens(0.0), ..*batch }, queries).0.time().0,
             };
             time += self.bubble * decoding;
         }
@@ -198,10 +215,10 @@ impl Coefficients {
     /// so the step takes as long as the busiest group's part takes to pass through every layer.
     /// Returns that time, and the sequences in that part.
     #[inline]
-    fn on_gpus(&self, batch: &Batch) -> (StepCost, f64) {
+    fn on_gpus(&self, batch: &Batch, queries: f64) -> (StepCost, f64) {
         let busiest =
             |all: f64, indivisible: f64, share: f64| (all * share).max(all.min(indivisible));
-        let (queries, position) = (batch.tokens_per_sequence, batch.prefill_context.0);
+        let position = batch.prefill_context.0;
         let piece = batch.largest_piece.map_or((2.0 * position).min(self.chunk), |piece| piece.0);
         let staged = busiest(batch.sequences, 1.0, self.per_stage);
         let staged_prefill = busiest(batch.prefill.0, piece, self.per_stage);
@@ -227,11 +244,5 @@ impl Coefficients {
             overhead: Seconds(self.overhead.layers),
         };
         (cost, sequences)
-    }
-
-    /// A draft model is one more layer and the output head.
-    pub fn draft_step(&self, sequences: f64, context: Tokens) -> Seconds {
-        self.step(&Batch::decode(sequences, context)).time() / self.layers
-            + Seconds(self.scale * (self.dense.head_read + self.overhead.step))
     }
 }

@@ -38,6 +38,7 @@ impl Candidate {
             precision: self.precision,
             kv_precision: serving.kv_precision,
             engine: serving.engine,
+            draft_tokens: serving.levers.speculative.map_or(0, |each| each.draft_tokens),
             calibration,
         }
     }

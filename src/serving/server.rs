@@ -73,24 +73,13 @@ impl Server {
     /// One step of `sequences` that hold `context` tokens between them, drafting included.
     #[inline]
     pub(crate) fn step(&self, sequences: f64, context: f64, prefill: Prefill) -> StepCost {
-        let batch = Batch {
+        self.replica.step(&Batch {
             sequences,
             context: Tokens(context),
-            tokens_per_sequence: self.tokens_per_sequence(),
-            ..Batch::prompt(Tokens(0.0))
-        };
-        let batch = batch.with_prefill(Tokens(prefill.tokens), Tokens(prefill.context));
-        let step = self.replica.step(&batch.with_largest_piece(Tokens(prefill.largest_piece)));
-        match self.speculation {
-            Some(speculation) if sequences > 0.0 => {
-                let draft = self.replica.draft_step(sequences, Tokens(context / sequences));
-                StepCost {
-                    bandwidth: step.bandwidth + draft * speculation.draft_tokens.into(),
-                    ..step
-                }
-            }
-            _ => step,
-        }
+            prefill: Tokens(prefill.tokens),
+            prefill_context: Tokens(prefill.context),
+            largest_piece: Some(Tokens(prefill.largest_piece)),
+        })
     }
 
     /// What a request's first token waits for outside the engine's steps: tokenising, and on a

@@ -11,6 +11,9 @@ const PLANNED_SOFTWARE: (i16, i8) = (2026, 2);
 /// The share of memory that a benchmark may have given its engine to squeeze a model in.
 const SQUEEZED_MEMORY: f64 = 0.98;
 
+/// The tokens drafted in a step, which a speculative benchmark does not say.
+const DRAFT_TOKENS: u32 = 2;
+
 /// A trial that fits its hardware.
 #[derive(Debug, Clone)]
 pub(crate) struct Case<'a> {
@@ -68,6 +71,7 @@ impl<'a> Case<'a> {
             precision,
             kv_precision,
             engine,
+            draft_tokens: if self.trial.speculative { DRAFT_TOKENS } else { 0 },
             calibration: self.calibration,
         }
     }
@@ -77,14 +81,13 @@ impl<'a> Case<'a> {
     }
 
     fn constants(&self) -> Constants {
-        self.setup().constants(self.age())
+        self.setup().constants_at(self.age())
     }
 
     pub fn predict(&self, constants: &Constants) -> Result<Figures, Misfit> {
-        let Trial { input, output, lengths, load, speculative, replicas, prefill_gpus, .. } =
-            *self.trial;
+        let Trial { input, output, lengths, load, replicas, prefill_gpus, .. } = *self.trial;
         let (setup, replicas) = (self.setup(), f64::from(replicas));
-        let benchmark = Benchmark { input, output, lengths, load, speculative };
+        let benchmark = Benchmark { input, output, lengths, load };
         let (performance, copies) = if let Some((layout, gpus)) = self.prefill.zip(prefill_gpus) {
             let pools = Pools {
                 prefill: Setup { layout, ..setup },

@@ -63,7 +63,8 @@ fn roofline(pool: &Pool, setup: &Setup, capacity: &Capacity) -> Chart {
     let widest = most.max(usual * 2.0);
     let steps = || (0..=POINTS).map(|at| widest.powf(at as f64 / POINTS as f64));
     let predicted = steps().map(|step| {
-        let decode = Batch::decode(step * decoded / tokens, Tokens(prompt + reply / 2.0));
+        let decode =
+            Batch::decode(step * decoded / tokens / accepted, Tokens(prompt + reply / 2.0));
         let batch =
             decode.with_prefill(Tokens(step * prefilled / tokens), Tokens(prompt - fresh / 2.0));
         (step, step / server.replica.step(&batch).time().0)

@@ -56,9 +56,7 @@ fn a_closed_loop_obeys_littles_law_and_gains_from_more_clients() {
         let (input, output) = (Tokens(900.0), Tokens(333.0));
         let runs = [1.0, 4.0, 32.0, 256.0, 4096.0].map(|clients| {
             let load = Load::ClosedLoop(clients);
-            let run =
-                Benchmark { input, output, lengths: Lengths::Varied, load, speculative: false }
-                    .run(setup);
+            let run = Benchmark { input, output, lengths: Lengths::Varied, load }.run(setup);
             run.map(|run| (clients, run))
         });
         for (clients, run) in runs.iter().flatten() {
@@ -113,6 +111,19 @@ fn windows_and_recurrent_state_bound_what_a_long_sequence_keeps() {
     assert_near(held("gpt-oss-20b", 10_000.0), (10_000.0 + 128.0) * 12.0 * 2048.0, 1e-9);
     let state = 36.0 * 32.0 * 128.0 * 128.0 * 4.0;
     assert_near(held("qwen3-next-80b-a3b", 1000.0), 1000.0 * 24_576.0 + state, 1e-9);
+}
+
+#[test]
+fn a_draft_model_takes_a_layer_and_a_head() {
+    let catalog = Catalog::builtin();
+    let model = catalog.model("llama-3.3-70b").unwrap();
+    let plain = setup(&catalog, model, "h200", Layout::tensor(2), Bf16);
+    let [plain, drafting] =
+        [plain, Setup { draft_tokens: 3, ..plain }].map(|setup| Replica::new(&setup).unwrap());
+    // A layer has 856 million parameters and the head 1,051 million, in two bytes over two GPUs.
+    assert_near((drafting.memory().weights - plain.memory().weights).0, 856e6 + 1051e6, 1e-3);
+    let per_token = |replica: &Replica| replica.memory().kv_space.0 / replica.kv_tokens().0;
+    assert_near(per_token(&drafting) / per_token(&plain), 81.0 / 80.0, 1e-4);
 }
 
 #[test]

@@ -30,6 +30,7 @@ fn setup<'a>(
         precision,
         kv_precision: Precision::Bf16,
         engine: Engine::Vllm,
+        draft_tokens: 0,
         calibration: &catalog.calibration,
     }
 }
