@@ -1,13 +1,31 @@
 //! The interconnect gate: what it costs for a replica's GPUs to exchange activations.
 
 use super::Setup;
-use crate::catalog::{Constant, Constants, LinkKind};
+use crate::catalog::{Accelerator, Constant, Constants, LinkKind};
+use crate::units::BytesPerSecond;
 
 /// PCIe 5 x16, which joins cards beyond their bridge.
-const BEYOND_BRIDGE: f64 = 64e9;
+const BEYOND_BRIDGE: BytesPerSecond = BytesPerSecond(64e9);
 
 /// Handing a batch to the next pipeline stage, which goes through the host.
 const HANDOVER: f64 = 30e-6;
+
+/// One GPU's published speed to the others of a group inside one node or NVL72.
+pub(crate) fn link_speed(chip: &Accelerator, gpus: u32) -> BytesPerSecond {
+    let link = chip.link;
+    if link.kind == LinkKind::Mesh {
+        let peers = f64::from(gpus.max(2) - 1) / f64::from(link.domain.max(2) - 1);
+        link.bandwidth * peers.min(1.0)
+    } else if is_beyond_domain(chip, gpus) {
+        link.bandwidth.min(BEYOND_BRIDGE)
+    } else {
+        link.bandwidth
+    }
+}
+
+fn is_beyond_domain(chip: &Accelerator, gpus: u32) -> bool {
+    gpus > chip.link.domain && chip.link.kind != LinkKind::Mesh
+}
 
 /// The path among a group of neighbouring GPUs.
 #[derive(Debug, Clone, Copy)]
@@ -28,21 +46,13 @@ impl Path {
     pub fn among(gpus: u32, setup: &Setup) -> Self {
         let (island, link) = (setup.fabric.island(setup.accelerator), setup.accelerator.link);
         let near = gpus.min(island);
-        let beyond_domain = near > link.domain && link.kind != LinkKind::Mesh;
-        let speed = match link.kind {
-            LinkKind::Mesh => {
-                let peers = f64::from(near.max(2) - 1) / f64::from(link.domain.max(2) - 1);
-                link.bandwidth.0 * peers.min(1.0)
-            }
-            _ if beyond_domain => link.bandwidth.0.min(BEYOND_BRIDGE),
-            _ => link.bandwidth.0,
-        };
+        let speed = link_speed(setup.accelerator, near).0;
         Self {
             near: f64::from(near),
             islands: f64::from(gpus.div_ceil(island)),
             link: speed,
             network: setup.fabric.network.map_or(speed, |network| network.0),
-            over_pcie: beyond_domain || link.kind == LinkKind::Pcie,
+            over_pcie: is_beyond_domain(setup.accelerator, near) || link.kind == LinkKind::Pcie,
         }
     }
 

@@ -6,7 +6,7 @@ use super::step::Work;
 use crate::catalog::{Constant, Constants, Precision};
 
 /// The most expert-parallel ranks that engines run without balancing their load.
-pub const UNBALANCED_RANKS: u32 = 8;
+pub(crate) const UNBALANCED_RANKS: u32 = 8;
 
 /// The seconds of arithmetic that these weights take for one token.
 fn arithmetic(tensors: Tensors, setup: &Setup, constants: &Constants) -> f64 {

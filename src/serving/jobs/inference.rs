@@ -5,8 +5,8 @@ use rayon::prelude::*;
 
 use super::{JobMiss, JobSize};
 use crate::roofline::Replica;
-use crate::scenario::{Inference, Scenario, Serving};
-use crate::serving::{Miss, Promise, candidates};
+use crate::scenario::{Inference, Offer, Scenario, Serving};
+use crate::serving::{Candidate, Capacity, Miss, Promise, candidates};
 use crate::units::Seconds;
 
 /// The quickest deployment on each offer, for each of its nodes.
@@ -25,30 +25,34 @@ pub(super) fn sizes(scenario: &Scenario, work: &Inference) -> Vec<Result<JobSize
         })
         .collect();
 
-    let mut best = vec![Err(JobMiss::NoLayout); scenario.offers.len()];
+    let mut best: Vec<Result<JobSize, _>> = vec![Err(JobMiss::NoLayout); scenario.offers.len()];
     for (candidate, capacity) in candidates.iter().zip(capacities) {
         for &id in &candidate.offers {
-            let (gpus, in_node) = (candidate.layout.gpus(), scenario.offers[id].gpus_per_node);
-            let size = capacity.as_ref().map(|capacity| {
-                let (min_nodes, replicas) = (gpus.div_ceil(in_node), (in_node / gpus).max(1));
-                let seconds =
-                    requests / capacity.rate.0 * f64::from(min_nodes) / f64::from(replicas);
-                JobSize {
-                    min_nodes,
-                    node_hours: Seconds(seconds).into(),
-                    gate: Some(capacity.gate),
-                    utilisation: None,
-                    network_assumed: false,
-                }
-            });
-            best[id] = match (&best[id], size) {
-                (Ok::<JobSize, _>(known), Ok(size)) if size.node_hours < known.node_hours => {
-                    Ok(size)
-                }
-                (Ok(known), _) => Ok(*known),
-                (Err(_), size) => size.map_err(|miss| JobMiss::Serving(miss.clone())),
+            let size = match &capacity {
+                Ok(capacity) => Ok(size(*requests, candidate, capacity, &scenario.offers[id])),
+                Err(miss) => Err(JobMiss::Serving(miss.clone())),
             };
+            let is_better = match (&best[id], &size) {
+                (Ok(known), Ok(size)) => size.node_hours < known.node_hours,
+                (known, _) => known.is_err(),
+            };
+            if is_better {
+                best[id] = size;
+            }
         }
     }
     best
+}
+
+fn size(requests: f64, candidate: &Candidate, capacity: &Capacity, offer: &Offer) -> JobSize {
+    let (gpus, in_node) = (candidate.layout.gpus(), offer.gpus_per_node);
+    let (min_nodes, replicas) = (gpus.div_ceil(in_node), (in_node / gpus).max(1));
+    let seconds = requests / capacity.rate.0 * f64::from(min_nodes) / f64::from(replicas);
+    JobSize {
+        min_nodes,
+        node_hours: Seconds(seconds).into(),
+        gate: Some(capacity.gate),
+        utilisation: None,
+        network_assumed: false,
+    }
 }

@@ -107,7 +107,14 @@ pub fn size_job(scenario: &Scenario, job: &Job) -> Vec<Result<JobSize, JobMiss>>
     };
     let at_least = |(size, offer): (Result<JobSize, _>, &Offer)| {
         let asked = job.min_gpus.div_ceil(offer.gpus_per_node);
-        size.map(|size| JobSize { min_nodes: size.min_nodes.max(asked), ..size })
+        size.map(|size| {
+            let min_nodes = match job.work {
+                // Replicas that span nodes cannot use the nodes left over.
+                Work::Inference(_) => asked.next_multiple_of(size.min_nodes),
+                _ => asked.max(size.min_nodes),
+            };
+            JobSize { min_nodes, ..size }
+        })
     };
     sizes.into_iter().zip(&scenario.offers).map(at_least).collect()
 }
@@ -162,12 +169,11 @@ pub(crate) fn unrunnable_jobs(scenario: &Scenario, menu: &Menu) -> Vec<String> {
         let closest = misses
             .filter_map(|(offer, size)| Some((offer, size.err()?)))
             .max_by(|a, b| a.0.accelerator.memory.0.total_cmp(&b.0.accelerator.memory.0));
-        let closest =
-            closest.iter().map(|(offer, miss)| format!("\n  closest: {}: {miss}", offer.name));
+        let closest = closest
+            .map_or(String::new(), |(offer, miss)| format!("\n  closest: {}: {miss}", offer.name));
+        let name = &job.name;
         format!(
-            "no offer that the job {:?} may use can run it{}\n  try: an offer of another chip",
-            job.name,
-            { closest }.join("")
+            "no offer that the job {name:?} may use can run it{closest}\n  try: an offer of another chip"
         )
     };
     stuck.map(|(job, _)| message(job)).collect()
@@ -194,7 +200,7 @@ impl fmt::Display for Work {
                 let each = known
                     .iter()
                     .map(|(chip, hours)| format!("{} of {}", compact(hours.0), chip.name));
-                write!(f, "GPU-hours: {}", { each }.join(" or "))
+                write!(f, "GPU-hours: {}", each.format(" or "))
             }
         }
     }

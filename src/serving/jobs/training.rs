@@ -3,7 +3,7 @@
 
 use super::{JobMiss, JobSize};
 use crate::catalog::{Accelerator, Family, LinkKind, Mixer, Model, Precision};
-use crate::roofline::Gate;
+use crate::roofline::{Gate, link_speed};
 use crate::scenario::{Job, Offer, Training};
 use crate::units::{Bytes, BytesPerSecond, Flop, FlopPerSecond, Hours, Seconds, Share, Tokens};
 
@@ -82,7 +82,7 @@ fn size_with(job: &Job, work: &Training, offer: &Offer, extra: Extra) -> Result<
     let frozen = parameters * (f64::from(u8::from(work.adapters)) + extra.frozen_copies);
     let state = Bytes(trained * TRAINED + frozen * FROZEN);
     let gpus = (state / (chip.memory * FOR_STATE)).ceil() as u32;
-    if chip.link.kind == LinkKind::Pcie && gpus > WIDEST_ON_PCIE {
+    if matches!(chip.link.kind, LinkKind::Pcie | LinkKind::Bridge) && gpus > WIDEST_ON_PCIE {
         return Err(JobMiss::TooWide { state, gpus });
     }
     let min_nodes = gpus.div_ceil(offer.gpus_per_node);
@@ -93,34 +93,20 @@ fn size_with(job: &Job, work: &Training, offer: &Offer, extra: Extra) -> Result<
     let arithmetic = (matrices + attention) * (1.0 + extra.forward_passes) + backward;
     let computing = arithmetic / (chip.bf16 * utilisation(work, chip).0);
 
-    // Sharded weights are gathered on the way forward and back, and gradients are reduced once.
-    let sharded = Bytes(FROZEN * (2.0 * parameters + trained)) / TOKENS_A_STEP;
-    // Experts can stay where they are instead, and have each token sent to them and back, twice.
-    let routed = work.model.experts.map(|experts| {
-        let others = 1.0 - work.model.parameters_by_kind().experts / parameters;
-        let visits = f64::from(experts.layers) * f64::from(experts.active);
-        (sharded * others, Bytes(4.0 * FROZEN * visits * f64::from(work.model.hidden)))
-    });
-    // The GPUs of an island share the fetching of weights, and each sends its own tokens.
-    let exchange = |speed: BytesPerSecond, sharing: f64| {
-        let time = |weights: Bytes, tokens| (weights / sharing + tokens) / (speed * LINK_REACHED);
-        let whole = time(sharded, Bytes(0.0));
-        routed.map_or(whole, |(weights, tokens)| time(weights, tokens).min(whole))
-    };
-    let on_link = if gpus > 1 { exchange(chip.link.bandwidth, 1.0) } else { Seconds(0.0) };
+    let island = chip.gpus_per_rack(offer.gpus_per_node);
+    let traffic = Traffic { model: &work.model, trained };
+    let link = link_speed(chip, gpus.max(offer.gpus_per_node).min(island));
+    let on_link = if gpus > 1 { traffic.sharded(link, 1) } else { Seconds(0.0) };
     let node_hours =
         |token: Seconds| Hours::from(token * work.tokens.0 / gpus_per_node) + extra.rollouts;
-    let island = chip.gpus_per_rack(offer.gpus_per_node);
-    let at_once = node_hours(computing.max(on_link)) / job.window() * gpus_per_node;
+    let to_finish = node_hours(computing.max(on_link)) / job.window() * gpus_per_node;
     let network = offer.network.unwrap_or(PLAIN_NETWORK / gpus_per_node);
-    let on_network = match (gpus > island, at_once > f64::from(island)) {
-        (true, _) => exchange(network, island.into()),
-        // Each island has a copy of its own, so only gradients cross.
-        (false, true) => {
-            let gradients = Bytes(2.0 * FROZEN * trained) / TOKENS_A_STEP;
-            gradients / (network * f64::from(island) * LINK_REACHED)
-        }
-        (false, false) => Seconds(0.0),
+    let on_network = if gpus > island {
+        traffic.sharded(network, island)
+    } else if to_finish.max(job.min_gpus.into()) > f64::from(island) {
+        traffic.copied(network, island)
+    } else {
+        Seconds(0.0)
     };
 
     let token = computing.max(on_link).max(on_network);
@@ -131,6 +117,37 @@ fn size_with(job: &Job, work: &Training, offer: &Offer, extra: Extra) -> Result<
         utilisation: Some(Share(arithmetic / chip.bf16 / token)),
         network_assumed: offer.network.is_none() && on_network > computing.max(on_link),
     })
+}
+
+/// What a token's share of training makes the GPUs send one another.
+struct Traffic<'a> {
+    model: &'a Model,
+    /// The parameters that have gradients.
+    trained: f64,
+}
+
+impl Traffic<'_> {
+    /// With one copy of the state spread over a link, where `sharing` GPUs fetch weights together.
+    fn sharded(&self, speed: BytesPerSecond, sharing: u32) -> Seconds {
+        let Self { model, trained } = *self;
+        let time = |weights: Bytes, tokens: Bytes| {
+            (weights / f64::from(sharing) + tokens) / (speed * LINK_REACHED)
+        };
+        // Weights are gathered on the way forward and back, and gradients are reduced once.
+        let weights = Bytes(FROZEN * (2.0 * model.parameters() + trained)) / TOKENS_A_STEP;
+        let gathered = time(weights, Bytes(0.0));
+        let Some(experts) = model.experts else { return gathered };
+        // Experts can stay where they are instead, and have each token sent to them and back, twice.
+        let others = 1.0 - model.parameters_by_kind().experts / model.parameters();
+        let visits = f64::from(experts.layers) * f64::from(experts.active);
+        gathered.min(time(weights * others, Bytes(4.0 * FROZEN * visits * f64::from(model.hidden))))
+    }
+
+    /// With a copy in each island of GPUs, so that only gradients cross the network.
+    fn copied(&self, network: BytesPerSecond, island: u32) -> Seconds {
+        let gradients = Bytes(2.0 * FROZEN * self.trained) / TOKENS_A_STEP;
+        gradients / (network * f64::from(island) * LINK_REACHED)
+    }
 }
 
 fn utilisation(work: &Training, chip: &Accelerator) -> Share {

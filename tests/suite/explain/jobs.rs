@@ -100,6 +100,20 @@ fn a_slow_network_is_the_gate_only_for_a_job_that_spans_nodes() {
     assert!(plain.node_hours > fast.node_hours * 2.0);
     let lora = "kind: lora, model: llama-3.3-70b, tokens: 1B";
     assert_eq!(size(lora, H100), size(lora, "gpu: h100-sxm"));
+    let on = |gpus: u32| {
+        let small = format!("kind: fine-tuning, model: 7B, tokens: 1B, min_gpus: {gpus}");
+        size(&small, "gpu: h100-sxm, network: 1Gb/s").unwrap().gate
+    };
+    assert_eq!([on(8), on(64)], [Some(Gate::Compute), Some(Gate::Interconnect)]);
+}
+
+#[test]
+fn a_batch_runs_on_whole_replicas() {
+    let batch = "kind: batch-inference, model: llama-3.1-405b, requests: 1M, input_tokens: 900, output_tokens: 9";
+    let nodes = |gpus: u32| size(&format!("{batch}, min_gpus: {gpus}"), H100).unwrap().min_nodes;
+    let replica = nodes(1);
+    assert!(replica > 1);
+    assert_eq!(nodes(8 * replica + 1), 2 * replica);
 }
 
 #[test]
