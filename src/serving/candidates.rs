@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 
 use super::Footprint;
 use crate::catalog::{Accelerator, Calibration, Precision};
@@ -59,7 +59,7 @@ pub(super) fn on_chip(
     scenario: &Scenario,
     serving: &Serving,
     chip: &Arc<Accelerator>,
-) -> Vec<Candidate> {
+) -> impl Iterator<Item = Candidate> {
     let mut fabrics = vec![(Fabric::cluster_of(chip), Vec::new())];
     for (id, offer) in scenario.offers.iter().enumerate() {
         if offer.accelerator.name == chip.name {
@@ -86,8 +86,8 @@ pub(super) fn on_chip(
         let slice = Arc::new(chip.slice(per_gpu)?);
         Some((Footprint::Slice(per_gpu), slice, Layout::tensor(1), Fabric::node_of(chip), offers))
     });
-    iproduct!(slices.chain(whole), &serving.precisions)
-        .map(|((footprint, device, layout, fabric, mut offers), &precision)| {
+    iproduct!(slices.chain(whole).collect_vec(), &serving.precisions).map(
+        |((footprint, device, layout, fabric, mut offers), &precision)| {
             offers.sort_unstable();
             Candidate {
                 accelerator: chip.clone(),
@@ -98,8 +98,8 @@ pub(super) fn on_chip(
                 device,
                 fabric,
             }
-        })
-        .collect()
+        },
+    )
 }
 
 /// Adds offers to the group that `is_same` finds, or to a new one.

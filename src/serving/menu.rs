@@ -1,17 +1,14 @@
 //! The deployments that the optimiser chooses from.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::buffer::Buffer;
+use super::jobs::job_options;
 use super::predict::{Predicted, Predictor};
-use super::{Candidate, Capacity, JobOption, Rejection, job_options};
-use crate::catalog::{Accelerator, Precision};
-use crate::roofline::{Layout, Trust};
-use crate::scenario::{Measured, OfferId, Scenario, When, Workload, WorkloadId};
-use crate::units::{Rate, Share};
+use super::{Deployment, JobOption, Rejection, Role};
+use crate::scenario::{Scenario, When, Workload, WorkloadId};
+use crate::units::Rate;
 
 /// Every way to run each workload and job. It depends on hardware and not on prices or rules, so
 /// one menu serves a scenario and its restrictions.
@@ -26,149 +23,39 @@ pub struct Menu {
 /// The ways to run one workload.
 #[derive(Debug, Clone)]
 pub struct WorkloadMenu {
-    /// Those that keep the latency target for at least one class.
+    /// Those measured, and those that an offer can host and that keep the target for some class.
     pub deployments: Vec<Deployment>,
     /// What a request of each class weighs in shares of work: the fewest GPU-seconds that any
     /// deployment on any chip needs, offered or not.
     pub weights: Vec<f64>,
-    /// The candidates that are not among the deployments, each with its reason.
+    /// The other candidates that an offer can host, each with the reason why it is left off.
     pub rejected: Vec<Rejection>,
     buffer: Option<Buffer>,
-}
-
-/// One way to run a workload.
-#[derive(Debug, Clone)]
-pub struct Deployment {
-    /// The chip.
-    pub accelerator: Arc<Accelerator>,
-    /// The hardware that one replica takes.
-    pub footprint: Footprint,
-    /// The weight format; unknown for a measured deployment with no model.
-    pub precision: Option<Precision>,
-    /// The part of each request that it handles.
-    pub role: Role,
-    /// One replica's capacity for each class; `None` where it cannot serve the class.
-    pub capacity: Vec<Option<Rate>>,
-    /// The offers whose nodes can host it. The workload's `allowed` is not yet applied.
-    pub offers: Vec<OfferId>,
-    /// Where its capacity comes from; `None` if the user measured it.
-    pub prediction: Option<Arc<Prediction>>,
-}
-
-/// The working behind a predicted deployment.
-#[derive(Debug, Clone)]
-pub struct Prediction {
-    /// Its layout, and the way to its roofline.
-    pub candidate: Arc<Candidate>,
-    /// Its batch limits, gate and latencies, for the classes that it serves in the workload's mix.
-    pub capacity: Capacity,
-    /// How far the engine's predictions have been from measurements of this kind.
-    pub trust: Trust,
-    /// The share of its time that goes to prompts, for each class that it serves.
-    pub(super) prefill_shares: Vec<Option<Share>>,
-}
-
-impl Deployment {
-    /// How a replica is split; unknown for a measured one.
-    pub fn layout(&self) -> Option<Layout> {
-        self.prediction.as_ref().map(|prediction| prediction.candidate.layout)
-    }
-
-    /// The share of a replica's time at capacity that goes to a class's prompts, if it is known.
-    pub fn prefill_share(&self, class: usize) -> Option<Share> {
-        self.prediction.as_ref()?.prefill_shares[class]
-    }
-
-    /// The median error of predictions like this one, if it is predicted and any were measured.
-    pub fn error(&self) -> Option<Share> {
-        self.prediction.as_ref()?.trust.error
-    }
-
-    fn measured(scenario: &Scenario, workload: &Workload, measured: &Measured) -> Self {
-        let hosts = scenario.offers.iter().positions(|offer| {
-            offer.accelerator.name == measured.accelerator.name
-                && measured.gpus <= offer.gpus_per_node
-        });
-        let precisions = workload.serving.iter().flat_map(|serving| &serving.precisions);
-        Self {
-            accelerator: measured.accelerator.clone(),
-            footprint: Footprint::Gpus(measured.gpus),
-            precision: precisions.copied().exactly_one().ok(),
-            role: Role::Whole,
-            capacity: measured.capacity.clone(),
-            offers: hosts.collect(),
-            prediction: None,
-        }
-    }
-}
-
-/// The hardware that one replica takes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Footprint {
-    /// One MIG slice of a GPU that is cut into this many equal ones.
-    Slice(u32),
-    /// This many GPUs: inside one node, or whole nodes if it is more than a node has.
-    Gpus(u32),
-}
-
-impl Footprint {
-    /// The GPUs taken, a fraction for a slice.
-    pub fn gpus(self) -> f64 {
-        match self {
-            Self::Slice(per_gpu) => 1.0 / f64::from(per_gpu),
-            Self::Gpus(gpus) => f64::from(gpus),
-        }
-    }
-}
-
-impl std::fmt::Display for Footprint {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Slice(per_gpu) => write!(f, "1/{per_gpu} GPU"),
-            Self::Gpus(1) => f.write_str("1 GPU"),
-            Self::Gpus(gpus) => write!(f, "{gpus} GPUs"),
-        }
-    }
-}
-
-/// The part of each request that a deployment handles.
-///
-/// Disaggregated replicas stay off spot. Among those of one workload, precision, vendor, provider
-/// and region, prefill and decode carry the same load of each class, and the request counts once,
-/// where it is decoded.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, strum::Display,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
-pub enum Role {
-    /// Prefill and decode.
-    Whole,
-    /// Prefill only.
-    Prefill,
-    /// Decode only.
-    Decode,
 }
 
 impl WorkloadMenu {
     fn new(scenario: &Scenario, workload: &Workload) -> Self {
         let predictor = Predictor::new(scenario, workload);
         let Predicted { deployments: predicted, rejected } =
-            predictor.as_ref().map(|predictor| predictor.predict(workload)).unwrap_or_default();
+            predictor.as_ref().map(Predictor::predict).unwrap_or_default();
         let measured =
             workload.measured.iter().map(|each| Deployment::measured(scenario, workload, each));
         let deployments = measured.chain(predicted).collect_vec();
-        let weights = (0..workload.classes.len()).map(|class| {
-            let least = |role: Role| {
-                let of_role = deployments.iter().filter(|each| each.role == role);
-                let seconds = of_role
-                    .filter_map(|each| Some(each.footprint.gpus() / each.capacity[class]?.0));
-                seconds.fold(f64::INFINITY, f64::min)
-            };
-            least(Role::Whole).min(least(Role::Prefill) + least(Role::Decode))
-        });
-        let buffer = predictor.map(|predictor| predictor.buffer());
-        Self { weights: weights.collect(), deployments, rejected, buffer }
+
+        let unoffered = predictor.as_ref().map(Predictor::unoffered).unwrap_or_default();
+        let weight = |class: usize| {
+            let [whole, prefill, decode] = Role::ALL.map(|role| {
+                let listed = (deployments.iter().filter(|each| each.role == role))
+                    .filter_map(|each| Some(each.footprint.gpus() / each.capacity[class]?.0))
+                    .fold(f64::INFINITY, f64::min);
+                predictor.as_ref().map_or(listed, |predictor| {
+                    predictor.least_gpu_seconds(&unoffered, class, role, listed)
+                })
+            });
+            whole.min(prefill + decode)
+        };
+        let weights = (0..workload.classes.len()).into_par_iter().map(weight).collect();
+        Self { weights, deployments, rejected, buffer: predictor.as_ref().map(Predictor::buffer) }
     }
 
     /// The factor on this demand that bursts and the size of the fleet call for: at least 1, and

@@ -11,7 +11,8 @@ use super::{
     Candidate, Capacity, Deployment, Footprint, Miss, Prediction, Promise, Reason, Rejection, Role,
     candidates,
 };
-use crate::roofline::Replica;
+use crate::catalog::Calibration;
+use crate::roofline::{Misfit, Replica};
 use crate::scenario::{Scenario, Serving, Sizes, Workload};
 use crate::units::{Rate, Share};
 
@@ -22,8 +23,10 @@ const WORTH_DEDICATING: f64 = 1.05;
 
 /// Works out capacities for one workload.
 pub(super) struct Predictor<'a> {
-    scenario: &'a Scenario,
+    calibration: &'a Calibration,
     serving: &'a Serving,
+    /// The candidates on each chip that the workload has not measured.
+    by_chip: Vec<Vec<Arc<Candidate>>>,
     classes: Vec<(Share, &'a Sizes)>,
     whole: Promise,
     by_class: Vec<Promise>,
@@ -51,7 +54,12 @@ impl<'a> Predictor<'a> {
             _ => classes.par_iter().map(|class| whole.to_part(&[*class])).collect(),
         };
         let by_mix = Mutex::new([((0..classes.len()).collect(), whole.clone())].into());
-        Some(Self { scenario, serving, classes, whole, by_class, by_mix })
+        let by_chip = (scenario.catalog.accelerators.iter())
+            .filter(|chip| workload.measured.iter().all(|each| each.accelerator.name != chip.name))
+            .map(|chip| candidates::on_chip(scenario, serving, chip).map(Arc::new).collect())
+            .collect();
+        let calibration = &scenario.catalog.calibration;
+        Some(Self { calibration, serving, by_chip, classes, whole, by_class, by_mix })
     }
 
     pub fn buffer(&self) -> Buffer {
@@ -59,15 +67,13 @@ impl<'a> Predictor<'a> {
         Buffer::new(self.whole.smoothing(), burst, *latency, &self.classes)
     }
 
-    /// Every deployment on the chips that the workload has not measured.
-    pub fn predict(&self, workload: &Workload) -> Predicted {
-        let chips = self.scenario.catalog.accelerators.par_iter();
-        let by_chip: Vec<_> = chips
-            .filter(|chip| workload.measured.iter().all(|each| each.accelerator.name != chip.name))
-            .map(|chip| {
+    /// Every deployment that an offer can host.
+    pub fn predict(&self) -> Predicted {
+        let by_chip: Vec<_> = (self.by_chip.par_iter())
+            .map(|candidates| {
                 let mut found = Predicted::default();
-                for candidate in candidates::on_chip(self.scenario, self.serving, chip) {
-                    self.evaluate(&Arc::new(candidate), &mut found);
+                for candidate in candidates.iter().filter(|each| !each.offers.is_empty()) {
+                    self.evaluate(candidate, &mut found);
                 }
                 found.reject_beaten();
                 found
@@ -78,6 +84,56 @@ impl<'a> Predictor<'a> {
         Predicted { deployments: deployments.concat(), rejected: rejected.concat() }
     }
 
+    /// The candidates that no offer can host, if they fit.
+    pub fn unoffered(&self) -> Vec<(&Candidate, Replica)> {
+        let unoffered = self.by_chip.iter().flatten().filter(|each| each.offers.is_empty());
+        unoffered.filter_map(|each| Some((&**each, self.replica(each).ok()?))).collect()
+    }
+
+    /// Whether a replica can serve a class on its own.
+    pub fn serves(&self, replica: &Replica, class: usize) -> bool {
+        self.by_class[class].capacity(replica).is_ok()
+    }
+
+    /// The fewest GPU-seconds that a request of a class takes in a role: on these replicas, or
+    /// `known` if that is less. Those that could not beat it even when full are not searched.
+    pub fn least_gpu_seconds(
+        &self,
+        replicas: &[(&Candidate, Replica)],
+        class: usize,
+        role: Role,
+        known: f64,
+    ) -> f64 {
+        let promise = &self.by_class[class];
+        let able = replicas.iter().filter(|(candidate, _)| self.takes(candidate, class, role));
+        let at_best = able.map(|(candidate, replica)| {
+            let gpus = candidate.footprint.gpus();
+            (gpus / promise.most_rate(replica, role).0, gpus, replica)
+        });
+        let mut least = known;
+        for (at_best, gpus, replica) in at_best.sorted_by(|a, b| a.0.total_cmp(&b.0)) {
+            if at_best >= least {
+                break;
+            }
+            if let Ok(capacity) = promise.capacity_as(replica, role) {
+                least = least.min(gpus / capacity.rate.0);
+            }
+        }
+        least
+    }
+
+    fn replica(&self, candidate: &Candidate) -> Result<Replica, Misfit> {
+        Replica::new(&candidate.setup(self.serving, self.calibration))
+    }
+
+    /// Whether a candidate may take a role for a class. Only whole GPUs are disaggregated.
+    fn takes(&self, candidate: &Candidate, class: usize, role: Role) -> bool {
+        role == Role::Whole
+            || (self.serving.levers.disaggregated.is_some()
+                && matches!(candidate.footprint, Footprint::Gpus(_))
+                && self.by_class[class].decodes())
+    }
+
     fn evaluate(&self, candidate: &Arc<Candidate>, found: &mut Predicted) {
         let rejection = |role, class, miss: Miss| Rejection {
             candidate: candidate.clone(),
@@ -85,19 +141,14 @@ impl<'a> Predictor<'a> {
             class,
             reason: Reason::Miss(miss),
         };
-        let setup = candidate.setup(self.serving, &self.scenario.catalog.calibration);
-        let replica = match Replica::new(&setup) {
+        let replica = match self.replica(candidate) {
             Ok(replica) => replica,
             Err(misfit) => return found.rejected.push(rejection(Role::Whole, None, misfit.into())),
         };
-        let splits = self.serving.levers.disaggregated.is_some()
-            && matches!(candidate.footprint, Footprint::Gpus(_));
-        let roles: &[Role] =
-            if splits { &[Role::Whole, Role::Prefill, Role::Decode] } else { &[Role::Whole] };
-        for &role in roles {
+        for role in Role::ALL {
             let mut served = Vec::new();
             for (class, promise) in self.by_class.iter().enumerate() {
-                if role != Role::Whole && !promise.decodes() {
+                if !self.takes(candidate, class, role) {
                     continue;
                 }
                 match promise.capacity_as(&replica, role) {
@@ -112,12 +163,8 @@ impl<'a> Predictor<'a> {
                     self.classes.len() <= FEW_CLASSES && alone.rate > beside * WORTH_DEDICATING
                 };
                 if beside.is_none_or(gains) {
-                    found.deployments.push(self.deployment(
-                        candidate,
-                        alone.clone(),
-                        vec![(class, alone)],
-                        1.0,
-                    ));
+                    let served = [(class, alone.rate, alone.prefill_share)];
+                    found.deployments.push(self.deployment(candidate, alone, served));
                 }
             }
             found.deployments.extend(shared);
@@ -151,7 +198,9 @@ impl<'a> Predictor<'a> {
         let time: f64 =
             by_class.iter().map(|(class, each)| share(*class) / total / each.rate.0).sum();
         let cut = (mix.rate.0 * time).min(1.0);
-        (by_class.len() > 1).then(|| self.deployment(candidate, mix, by_class, cut))
+        let served =
+            by_class.iter().map(|(class, each)| (*class, each.rate * cut, each.prefill_share));
+        (by_class.len() > 1).then(|| self.deployment(candidate, mix, served))
     }
 
     fn promise_to(&self, classes: Vec<usize>) -> Promise {
@@ -162,18 +211,18 @@ impl<'a> Predictor<'a> {
         known.entry(classes).or_insert_with_key(new).clone()
     }
 
+    /// `served` has each class with its capacity, and the share of the time that its prompts take.
     fn deployment(
         &self,
         candidate: &Arc<Candidate>,
         overall: Capacity,
-        served: Vec<(usize, Capacity)>,
-        cut: f64,
+        served: impl IntoIterator<Item = (usize, Rate, Share)>,
     ) -> Deployment {
         let mut by_class = vec![None; self.classes.len()];
         let mut prefill_shares = vec![None; self.classes.len()];
-        for (class, capacity) in served {
-            prefill_shares[class] = Some(capacity.prefill_share);
-            by_class[class] = Some(capacity.rate * cut);
+        for (class, capacity, prefill_share) in served {
+            by_class[class] = Some(capacity);
+            prefill_shares[class] = Some(prefill_share);
         }
         Deployment {
             accelerator: candidate.accelerator.clone(),
@@ -185,7 +234,7 @@ impl<'a> Predictor<'a> {
             prediction: Some(Arc::new(Prediction {
                 candidate: candidate.clone(),
                 capacity: overall,
-                trust: candidate.setup(self.serving, &self.scenario.catalog.calibration).trust(),
+                trust: candidate.setup(self.serving, self.calibration).trust(),
                 prefill_shares,
             })),
         }

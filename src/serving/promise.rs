@@ -27,7 +27,7 @@ const TPOT_KEPT: f64 = 0.99;
 
 /// Requests of one kind, and the promise made to them.
 #[derive(Debug, Clone)]
-pub struct Promise {
+pub(crate) struct Promise {
     profile: Arc<Profile>,
     pub(super) latency: Latency,
     levers: Levers,
@@ -108,6 +108,12 @@ impl Promise {
             }
         }
         self.finish(server, best, rate)
+    }
+
+    /// A rate that no capacity of the replica is above, found with no search: that of its fullest steps.
+    pub(super) fn most_rate(&self, replica: &Replica, role: Role) -> Rate {
+        let server = Server::new(replica.clone(), role, self.levers);
+        self.queue(&server, LARGE_FLEET).most_rate()
     }
 
     /// The capacity of a server whose limits are already chosen.

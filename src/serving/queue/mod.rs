@@ -74,6 +74,19 @@ impl<'a> Queue<'a> {
         (slots / self.steps_per_reply()).min(limits.step_tokens.0 / self.fresh())
     }
 
+    /// The rate with as many requests in each step as fit, whatever their latency.
+    pub fn most_rate(&self) -> Rate {
+        let per_reply = self.steps_per_reply();
+        let tokens = self.fresh() + per_reply * self.server.tokens_per_sequence();
+        let arrivals = self.most_arrivals().min(self.server.limits.step_tokens.0 / tokens);
+        let (running, prefill) = (arrivals * per_reply, arrivals * self.fresh());
+        let time = |tokens| self.step(running, tokens, self.profile.attended).time().0;
+        // Prompts may be quicker spread over every step, or gathered into full ones.
+        let room = self.room(running).max(prefill).max(1.0);
+        let gathered = time(0.0) + (time(room) - time(0.0)) * prefill / room;
+        Rate(arrivals / time(prefill).min(gathered))
+    }
+
     /// What gives out first when latency is no object.
     pub fn ceiling(&self) -> Limit {
         let fills_cache = self.kv_slots() / self.steps_per_reply() <= self.most_arrivals();

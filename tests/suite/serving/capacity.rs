@@ -1,6 +1,7 @@
 //! The menu: capacities, the buffer on demand, and the reasons for what is left off.
 
 use approx::assert_relative_eq;
+use fleetmix::catalog::Catalog;
 use fleetmix::roofline::{Gate, Misfit};
 use fleetmix::scenario::{Sizes, Spread};
 use fleetmix::serving::{Footprint, Limit, Miss, Reason};
@@ -8,6 +9,15 @@ use fleetmix::units::{Rate, Seconds, Tokens};
 use itertools::Itertools;
 
 use super::{Case, chat, refusal};
+
+/// An offer of every chip, on a network, so that every candidate is on the menu.
+fn every_chip() -> String {
+    let offers = Catalog::builtin().accelerators.into_iter().map(|chip| {
+        let (name, gpus) = (&chip.name, chip.gpus_per_node);
+        format!("{{ name: {name}, gpu: {name}, gpus_per_node: {gpus}, network: 400Gb/s, on_demand: $3/gpu-hour }}")
+    });
+    format!("offers=[{}]", offers.format(", "))
+}
 
 fn required(case: &Case) -> f64 {
     case.menu.required(&case.scenario, 0, case.scenario.periods().next().unwrap()).0
@@ -35,7 +45,9 @@ fn a_looser_target_never_asks_for_more_gpus() {
     for (key, times) in
         [("tpot", [40, 50, 60, 115, 300]), ("ttft", [700, 1000, 2000, 8000, 60_000])]
     {
-        let cases = times.map(|time| chat(&["precision=fp8", &format!("latency.{key}={time}ms")]));
+        let cases = times.map(|time| {
+            chat(&[&every_chip(), "precision=fp8", &format!("latency.{key}={time}ms")])
+        });
         for (tighter, looser) in cases.iter().tuple_windows() {
             assert_eq!(required(tighter), required(looser));
             for before in &tighter.menu.workloads[0].deployments {
@@ -88,18 +100,49 @@ fn capacity_does_not_depend_on_demand_or_other_offers() {
 }
 
 #[test]
+fn a_request_weighs_the_same_whatever_is_offered() {
+    for changes in [
+        &["latency="][..],
+        &["latency.tpot=15ms"],
+        &["requests={ input_tokens: 50, output_tokens: 4000 }", "latency.tpot=500ms"],
+        &["requests.input_tokens=20000", "latency.ttft=9s", "disaggregated=true"],
+        &["model=deepseek-r1", "speculative={ draft_tokens: 2, acceptance: 80% }"],
+        &["model=qwen3-30b-a3b", "requests.output_tokens=0", "latency={ ttft: 1s }"],
+    ] {
+        let weight =
+            |offers: &str| chat(&[changes, &[offers]].concat()).menu.workloads[0].weights[0];
+        assert_eq!(weight("offers.h200.gpu=l4"), weight(&every_chip()), "{changes:?}");
+    }
+}
+
+#[test]
+fn a_chip_that_could_serve_is_named_though_it_is_not_offered() {
+    let case = chat(&["offers.h200.gpu=l4", "offers.h200.gpus_per_node=1"]);
+    let remedies = case.menu.unservable(&case.scenario).remove(0).remedies;
+    assert!(
+        remedies.last().unwrap().starts_with("an offer that can host 1 GPU of "),
+        "{remedies:?}"
+    );
+}
+
+#[test]
 fn latency_at_capacity_is_near_the_target_that_limits_it() {
-    let case = chat(&[]);
+    let case = chat(&[&every_chip()]);
     let mut limited_by_tpot = 0;
     for deployment in &case.menu.workloads[0].deployments {
         let capacity = &deployment.prediction.as_ref().unwrap().capacity;
         let (point, curve) = (capacity.point(), capacity.curve(4));
         assert!(point.ttft.unwrap() <= Seconds(1.0) && point.tpot.unwrap() <= Seconds(0.05));
-        // Replies that hardly ever overlap do not slow one another.
-        let is_slower = curve[0].tpot < curve[3].tpot
-            || (curve[3].running < 0.5 && curve[0].ttft < curve[3].ttft);
-        let rises = is_slower && curve[3].rate >= point.rate * 0.99;
-        assert!(rises, "{}: {curve:?}", deployment.prediction.as_ref().unwrap().candidate);
+        let candidate = &deployment.prediction.as_ref().unwrap().candidate;
+        for (lighter, heavier) in curve.iter().tuple_windows() {
+            let never_falls = lighter.ttft <= heavier.ttft && lighter.tpot <= heavier.tpot;
+            assert!(never_falls, "{candidate}: {curve:?}");
+        }
+        let (light, full) = (curve[0], curve[3]);
+        assert!(light.ttft < full.ttft && full.rate >= point.rate * 0.99, "{candidate}: {curve:?}");
+        // A reply that has a pipeline's stage to itself is not slowed by those in the other stages.
+        let has_spare_stages = full.running + 1.0 < f64::from(candidate.layout.pp);
+        assert!(light.tpot < full.tpot || has_spare_stages, "{candidate}: {curve:?}");
         limited_by_tpot +=
             usize::from(capacity.limit == Limit::Tpot && point.tpot > Some(Seconds(0.04)));
     }
@@ -123,7 +166,10 @@ fn a_measurement_replaces_the_prediction_for_its_chip() {
     let case = chat(&[measured]);
     let offered: Vec<_> = case.offered().map(|each| (each.footprint, each.capacity[0])).collect();
     assert_eq!(offered, [(Footprint::Gpus(2), Some(Rate(10.0)))]);
-    assert!(case.menu.workloads[0].deployments.iter().any(|each| each.prediction.is_some()));
+    let beside_others = chat(&[measured, &every_chip()]);
+    for each in beside_others.offered() {
+        assert_eq!(each.prediction.is_none(), each.accelerator.name == "h200-sxm");
+    }
 
     let without_model = chat(&[measured, "model=", "headroom=25%"]);
     assert_eq!(required(&without_model), 50.0);
