@@ -6,11 +6,13 @@ use crate::units::{Month, Usd, UsdPerNodeHour};
 
 /// Nodes held for a term, at the prices of one outlook.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Contract {
+pub(super) struct Contract {
     pub offer: OfferId,
     pub nodes: u32,
     pub start: Month,
     pub months: u32,
+    /// Whether it was signed before the plan.
+    pub is_existing: bool,
     /// For one node.
     pub cost: ContractCost,
 }
@@ -27,7 +29,7 @@ impl Contract {
 }
 
 /// The existing contracts, then the new ones.
-pub(crate) fn contracts(
+pub(super) fn contracts(
     scenario: &Scenario,
     commitments: &[Commitment],
     outlook: usize,
@@ -38,6 +40,7 @@ pub(crate) fn contracts(
         nodes: each.nodes,
         start: Month(1),
         months: each.months_left,
+        is_existing: true,
         cost: pricing.existing(each),
     });
     let new = commitments.iter().map(|each| Contract {
@@ -45,14 +48,15 @@ pub(crate) fn contracts(
         nodes: each.nodes,
         start: each.start,
         months: scenario.offers[each.offer].terms[each.term].months,
+        is_existing: false,
         cost: pricing.contract(each.offer, each.term, each.start, outlook),
     });
     existing.chain(new).collect()
 }
 
 /// What one offer's nodes cost in one month of one outlook.
-#[derive(Debug, Clone, Copy)]
-pub(crate) struct Rates {
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Rates {
     /// The nodes under contract.
     pub reserved: u32,
     /// The recurring cash for all of those.
@@ -64,7 +68,7 @@ pub(crate) struct Rates {
 }
 
 /// Each offer's [`Rates`], given the outlook's contracts.
-pub(crate) fn rates(
+pub(super) fn rates(
     scenario: &Scenario,
     contracts: &[Contract],
     outlook: usize,
@@ -73,11 +77,9 @@ pub(crate) fn rates(
     let pricing = Pricing::new(scenario);
     let mut rates: Vec<Rates> = (0..scenario.offers.len())
         .map(|offer| Rates {
-            reserved: 0,
-            reserved_cash: Usd(0.0),
-            amortised: UsdPerNodeHour(0.0),
             on_demand: pricing.on_demand(offer, outlook, month),
             spot: pricing.spot(offer, outlook, month),
+            ..Rates::default()
         })
         .collect();
     for contract in contracts.iter().filter(|contract| contract.covers(month)) {

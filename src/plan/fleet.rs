@@ -1,6 +1,7 @@
 //! What is held and what runs on it.
 
 use crate::scenario::{Commitment, JobId, OfferId, When, WorkloadId};
+use crate::serving::{Deployment, Menu};
 use crate::units::Rate;
 
 /// An order calendar, and the fleet in every period of every outlook.
@@ -80,4 +81,44 @@ pub struct JobRun {
     pub spot: bool,
     /// How many.
     pub nodes: u32,
+}
+
+impl Plan {
+    /// Each month of each outlook: its first period's time, and all its periods.
+    pub(crate) fn months(&self) -> impl Iterator<Item = (When, &[Period])> {
+        let month = |period: &Period| (period.when.outlook, period.when.month);
+        let months = self.periods.chunk_by(move |a, b| month(a) == month(b));
+        months.map(|periods| (periods[0].when, periods))
+    }
+}
+
+impl Period {
+    /// The placements of one workload that have replicas.
+    pub fn placements_of(&self, workload: WorkloadId) -> impl Iterator<Item = &Placement> + Clone {
+        self.placements.iter().filter(move |each| each.workload == workload && each.replicas > 0)
+    }
+}
+
+impl Nodes {
+    /// All of them, however they are paid for.
+    pub fn count(&self) -> u64 {
+        self.off_spot() + u64::from(self.spot)
+    }
+
+    /// Those reserved or on demand.
+    pub fn off_spot(&self) -> u64 {
+        u64::from(self.reserved) + u64::from(self.on_demand)
+    }
+}
+
+impl Placement {
+    /// What its replicas run, in the menu that the plan was made from.
+    pub fn deployment_in<'a>(&self, menu: &'a Menu) -> &'a Deployment {
+        &menu.workloads[self.workload].deployments[self.deployment]
+    }
+
+    /// Whether any requests are sent to it.
+    pub fn is_loaded(&self) -> bool {
+        self.load.iter().any(|load| load.0 > 0.0)
+    }
 }

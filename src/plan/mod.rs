@@ -5,13 +5,20 @@ mod check;
 mod contracts;
 mod fleet;
 mod pricing;
+mod rentals;
 mod shares;
 mod total;
 
-pub use accounts::*;
+pub use accounts::{
+    Accounts, Entry, EntryKind, Exposure, JobCost, LedgerMonth, Order, SupplierShare, WorkloadCost,
+    entries,
+};
 pub use check::{Requirement, Violation, check};
-pub(crate) use contracts::*;
-pub use fleet::*;
-pub use pricing::*;
-pub(crate) use shares::*;
-pub use total::*;
+use contracts::{Contract, Rates, contracts, rates};
+pub use fleet::{JobRun, Nodes, Period, Placement, Plan, Reroute};
+pub(crate) use pricing::{ContractCost, Pricing};
+use rentals::rent;
+pub(crate) use rentals::{Rental, rentals};
+use shares::amounts_by_offer;
+pub(crate) use total::{blend, expected, porting_cost, tail_weights, worst_tail};
+pub use total::{outlook_totals, total};

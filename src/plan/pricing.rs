@@ -5,13 +5,13 @@ use crate::units::{HOURS_PER_MONTH, Month, Usd, UsdPerNodeHour};
 
 /// A scenario's prices, as they move over the months and the outlooks.
 #[derive(Debug, Clone, Copy)]
-pub struct Pricing<'a> {
+pub(crate) struct Pricing<'a> {
     scenario: &'a Scenario,
 }
 
 /// What one node under contract, or owned, costs. Its other costs are included.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct ContractCost {
+pub(crate) struct ContractCost {
     /// The present value that counts in the total, net of tail value and resale.
     pub charged: Usd,
     /// The cash paid in the first month beyond the recurring payment.
@@ -59,6 +59,7 @@ impl<'a> Pricing<'a> {
         start: Month,
         outlook: usize,
     ) -> ContractCost {
+        // What is signed today has today's price, whichever outlook comes true.
         let factor = if start == Month(1) {
             self.listed_factor(offer, start)
         } else {
@@ -140,7 +141,7 @@ impl<'a> Pricing<'a> {
 
 impl ContractCost {
     /// The cash still to be paid, less resale, spread evenly over a term.
-    pub(crate) fn even_monthly(&self, months: u32) -> Usd {
+    pub fn even_monthly(&self, months: u32) -> Usd {
         self.monthly + (self.upfront - self.resale) / f64::from(months.max(1))
     }
 }

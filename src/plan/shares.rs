@@ -5,7 +5,7 @@ use crate::scenario::{Scenario, ShareBasis};
 use crate::serving::{Menu, Role};
 
 /// Each offer's amount: GPU-seconds of work a second, GPUs held, or dollars an hour.
-pub(crate) fn amounts_by_offer(
+pub(super) fn amounts_by_offer(
     scenario: &Scenario,
     menu: &Menu,
     rates: &[Rates],
@@ -16,19 +16,20 @@ pub(crate) fn amounts_by_offer(
     match basis {
         ShareBasis::Work => {
             for placement in &period.placements {
-                let menu = &menu.workloads[placement.workload];
-                if menu.deployments[placement.deployment].role != Role::Prefill {
+                if placement.deployment_in(menu).role != Role::Prefill {
+                    let classes =
+                        placement.load.iter().zip(&menu.workloads[placement.workload].weights);
                     // A class that nothing can serve has no load and an infinite weight.
-                    let served =
-                        placement.load.iter().zip(&menu.weights).filter(|(l, _)| l.0 > 0.0);
-                    amounts[placement.offer] += served.map(|(l, weight)| l.0 * weight).sum::<f64>();
+                    let served = classes.filter(|(load, _)| load.0 > 0.0);
+                    amounts[placement.offer] +=
+                        served.map(|(load, weight)| load.0 * weight).sum::<f64>();
                 }
             }
         }
         ShareBasis::Gpus => {
             for held in &period.nodes {
-                amounts[held.offer] = f64::from(held.reserved + held.on_demand + held.spot)
-                    * f64::from(scenario.offers[held.offer].gpus_per_node);
+                amounts[held.offer] =
+                    held.count() as f64 * f64::from(scenario.offers[held.offer].gpus_per_node);
             }
         }
         ShareBasis::Spend => {

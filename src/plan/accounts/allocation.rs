@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::usage::{Occupancy, Tenant};
 use super::{Usage, per};
 use crate::scenario::{Scenario, Sizes, WorkloadId};
-use crate::units::{Hours, Tokens, Usd};
+use crate::units::{Hours, Seconds, Tokens, Usd};
 
 /// One workload's part of the amortised cost over the horizon.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -87,7 +87,7 @@ fn workload_cost(
     (dollars, gpu_hours): (Occupancy, Hours),
 ) -> WorkloadCost {
     let workload = &scenario.workloads[id];
-    let seconds = scenario.period_hours().0 * 3600.0;
+    let Seconds(seconds) = scenario.period_hours().into();
     let requests: f64 = scenario
         .periods()
         .map(|when| {

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::plan::{Contract, Plan, Pricing, contracts, months_of, porting_cost, rentals};
+use crate::plan::{Contract, Plan, Pricing, Rental, contracts, porting_cost, rentals};
 use crate::scenario::{OfferId, Scenario};
 use crate::units::{HOURS_PER_MONTH, Month, Usd};
 
@@ -84,27 +84,15 @@ pub fn entries(scenario: &Scenario, plan: &Plan) -> Vec<Entry> {
     let porting = porting_cost(scenario, plan);
     for outlook in 0..scenario.outlooks.len() {
         post(outlook, None, (Month(1), EntryKind::Porting, 1.0, porting));
-        for (index, contract) in contracts(scenario, &plan.commitments, outlook).iter().enumerate()
-        {
-            let existing = index < scenario.existing.len();
-            for line in contract_lines(scenario, contract, existing) {
+        for contract in contracts(scenario, &plan.commitments, outlook) {
+            for line in contract_lines(scenario, &contract) {
                 post(outlook, Some(contract.offer), line);
             }
         }
     }
-    for (outlook, month, periods) in months_of(plan) {
-        for rented in rentals(scenario, periods) {
-            let offer = rented.offer;
-            for (kind, hours, price) in [
-                (EntryKind::OnDemand, rented.on_demand, pricing.on_demand(offer, outlook, month)),
-                (EntryKind::Spot, rented.spot, pricing.spot(offer, outlook, month)),
-            ] {
-                post(
-                    outlook,
-                    Some(offer),
-                    (month, kind, hours.0, Usd(price.unwrap_or_default().0)),
-                );
-            }
+    for (when, periods) in plan.months() {
+        for Rental { offer, kind, hours, price } in rentals(scenario, periods) {
+            post(when.outlook, Some(offer), (when.month, kind, hours.0, Usd(price.0)));
         }
     }
     entries.sort_by_key(|entry| (entry.outlook, entry.month, entry.kind));
@@ -114,11 +102,11 @@ pub fn entries(scenario: &Scenario, plan: &Plan) -> Vec<Entry> {
 /// A month, a kind, a quantity and a price.
 type Line = (Month, EntryKind, f64, Usd);
 
-fn contract_lines(scenario: &Scenario, contract: &Contract, existing: bool) -> Vec<Line> {
+fn contract_lines(scenario: &Scenario, contract: &Contract) -> Vec<Line> {
     let Contract { cost, start, months, .. } = *contract;
     let nodes = f64::from(contract.nodes);
     let hours = nodes * HOURS_PER_MONTH.0;
-    let recurring = if existing { EntryKind::Existing } else { EntryKind::Contract };
+    let recurring = if contract.is_existing { EntryKind::Existing } else { EntryKind::Contract };
     let tail_value = cost.even_monthly(months) * -scenario.horizon.tail_value.0;
     let mut lines = vec![
         (start, EntryKind::Upfront, nodes, cost.upfront),

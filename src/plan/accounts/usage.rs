@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::plan::{Period, Placement, Plan, Rates, amounts_by_offer, contracts, months_of, rates};
-use crate::scenario::{JobId, OfferId, Scenario, ShareBasis, WorkloadId};
+use crate::plan::{Period, Placement, Plan, Rates, amounts_by_offer, contracts, rates};
+use crate::scenario::{JobId, OfferId, Scenario, ShareBasis, When, WorkloadId};
 use crate::serving::Menu;
 use crate::units::{Hours, Month, Usd, UsdPerNodeHour, Watts};
 
@@ -25,6 +26,7 @@ pub(super) struct MonthUsage {
 }
 
 /// One offer in one month of one outlook. Hours are node-hours.
+#[derive(Default)]
 pub(super) struct OfferUsage {
     pub offer: OfferId,
     pub gpus_per_node: f64,
@@ -67,13 +69,13 @@ impl Usage {
         let contracts: Vec<_> = (0..scenario.outlooks.len())
             .map(|outlook| contracts(scenario, &plan.commitments, outlook))
             .collect();
-        let months: Vec<_> = months_of(plan).collect();
-        let months = months.into_par_iter().map(|(outlook, month, periods)| {
+        let months: Vec<_> = plan.months().collect();
+        let months = months.into_par_iter().map(|(When { outlook, month, .. }, periods)| {
             let rates = rates(scenario, &contracts[outlook], outlook, month);
             let mut usage = MonthUsage {
                 month,
                 probability: scenario.outlooks[outlook].probability.0,
-                offers: (0..rates.len()).map(|id| OfferUsage::new(scenario, &rates, id)).collect(),
+                offers: OfferUsage::unused(scenario, &rates),
                 peak_power: Watts(0.0),
                 peak_gpus: 0,
             };
@@ -125,9 +127,8 @@ impl MonthUsage {
             row.on_demand += hours * f64::from(held.on_demand);
             row.spot += hours * f64::from(held.spot);
             row.work += hours.0 * work[held.offer];
-            let nodes = u64::from(held.reserved + held.on_demand + held.spot);
-            power += offer.node_power * nodes as f64;
-            gpus += nodes * u64::from(offer.gpus_per_node);
+            power += offer.node_power * held.count() as f64;
+            gpus += held.count() * u64::from(offer.gpus_per_node);
         }
         self.peak_power = self.peak_power.max(power);
         self.peak_gpus = self.peak_gpus.max(gpus);
@@ -136,7 +137,7 @@ impl MonthUsage {
 
 /// The GPUs that a placement occupies, split as its load's time is.
 fn occupancy(menu: &Menu, placement: &Placement) -> Occupancy {
-    let deployment = &menu.workloads[placement.workload].deployments[placement.deployment];
+    let deployment = placement.deployment_in(menu);
     let mut time = Occupancy::default();
     for (class, (&load, capacity)) in placement.load.iter().zip(&deployment.capacity).enumerate() {
         if let (Some(capacity), Some(prefill)) = (*capacity, deployment.prefill_share(class)) {
@@ -149,30 +150,25 @@ fn occupancy(menu: &Menu, placement: &Placement) -> Occupancy {
 }
 
 impl OfferUsage {
-    fn new(scenario: &Scenario, rates: &[Rates], id: OfferId) -> Self {
-        let offer = &scenario.offers[id];
-        let same_chip = || {
-            let others = scenario.offers.iter().zip(rates);
-            others
-                .filter(|(other, _)| other.accelerator.name == offer.accelerator.name)
-                .filter_map(|(other, rates)| {
-                    Some(rates.on_demand? / f64::from(other.gpus_per_node))
-                })
-                .reduce(UsdPerNodeHour::min)
-                .map(|a_gpu| a_gpu * f64::from(offer.gpus_per_node))
-        };
-        Self {
-            offer: id,
-            gpus_per_node: offer.gpus_per_node.into(),
-            rates: rates[id],
-            list_price: rates[id].on_demand.or_else(same_chip),
-            reserved: Hours(0.0),
-            reserved_used: Hours(0.0),
-            on_demand: Hours(0.0),
-            spot: Hours(0.0),
-            work: 0.0,
-            tenants: Default::default(),
-        }
+    /// A row for each offer, with no hours yet.
+    fn unused(scenario: &Scenario, rates: &[Rates]) -> Vec<Self> {
+        let offers = scenario.offers.iter().zip(rates);
+        let for_a_gpu = offers.clone().filter_map(|(offer, rates)| {
+            Some((&offer.accelerator.name, rates.on_demand? / f64::from(offer.gpus_per_node)))
+        });
+        let cheapest = for_a_gpu.into_grouping_map().reduce(|least, _, price| least.min(price));
+        let rows = offers.enumerate().map(|(id, (offer, &rates))| {
+            let gpus_per_node = f64::from(offer.gpus_per_node);
+            let same_chip = || Some(*cheapest.get(&offer.accelerator.name)? * gpus_per_node);
+            Self {
+                offer: id,
+                gpus_per_node,
+                rates,
+                list_price: rates.on_demand.or_else(same_chip),
+                ..Self::default()
+            }
+        });
+        rows.collect()
     }
 
     pub fn reserved_cost(&self) -> Usd {

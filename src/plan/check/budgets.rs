@@ -1,25 +1,20 @@
 //! The cash paid keeps within the budgets, in every outlook.
 
 use super::{Judge, Verdict, exceeds, require};
-use crate::plan::{Pricing, months_of, rentals};
+use crate::plan::rent;
 use crate::units::Usd;
 
 pub(super) fn check_monthly(judge: &Judge) -> Verdict {
     let Some(budget) = judge.scenario.constraints.monthly_budget else { return Ok(()) };
-    let pricing = Pricing::new(judge.scenario);
-    for (outlook, month, periods) in months_of(judge.plan) {
-        let mut cash: Usd =
-            judge.rates(periods[0].when).iter().map(|each| each.reserved_cash).sum();
-        for rented in rentals(judge.scenario, periods) {
-            let (on_demand, spot) = rented.cost(pricing, outlook, month);
-            cash += on_demand + spot;
-        }
+    for (when, periods) in judge.plan.months() {
+        let recurring: Usd = judge.rates(when).iter().map(|each| each.reserved_cash).sum();
+        let cash = recurring + rent(judge.scenario, periods);
         require!(
             !exceeds(cash.0, budget.0),
             MonthlyBudget,
             "month {} of outlook {} pays ${:.2}",
-            month.0,
-            judge.scenario.outlooks[outlook].name,
+            when.month.0,
+            judge.scenario.outlooks[when.outlook].name,
             cash.0
         );
     }

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{Judge, Verdict, differs, exceeds, require};
-use crate::plan::{Period, Placement, months_of};
+use crate::plan::{Period, Placement};
 use crate::scenario::{When, WorkloadId};
-use crate::serving::{Deployment, Role};
+use crate::serving::Role;
 use crate::units::Rate;
 
 pub(super) fn check(judge: &Judge, period: &Period) -> Verdict {
@@ -31,22 +31,16 @@ pub(super) fn check_steady_replicas(judge: &Judge) -> Verdict {
         }
         replicas
     };
-    for (_, month, periods) in months_of(judge.plan) {
+    for (when, periods) in judge.plan.months() {
         let first = steady(&periods[0]);
         require!(
             periods[1..].iter().all(|period| steady(period) == first),
             Autoscale,
             "a workload that does not autoscale changes its replicas within month {}",
-            month.0
+            when.month.0
         );
     }
     Ok(())
-}
-
-/// How many replicas a load keeps busy: infinitely many, for a class that they cannot serve.
-pub(super) fn busy(deployment: &Deployment, load: &[Rate]) -> f64 {
-    let sent = load.iter().zip(&deployment.capacity).filter(|(load, _)| exceeds(load.0, 0.0));
-    sent.map(|(&load, capacity)| load / capacity.unwrap_or_default()).sum()
 }
 
 /// The prefill load and the decode load of each class in each disaggregated pool.
@@ -137,7 +131,7 @@ fn check_replicas(judge: &Judge, id: WorkloadId, when: When, placed: &[&Placemen
     let mut serving = 0.0;
     for placement in placed {
         let deployment = judge.deployment(placement);
-        let needed = busy(deployment, &placement.load) * margin;
+        let needed = deployment.busy(&placement.load) * margin;
         let replicas = f64::from(placement.replicas);
         require!(
             !exceeds(needed, replicas),

@@ -15,7 +15,8 @@ mod violation;
 
 use itertools::Itertools;
 use rayon::prelude::*;
-pub use violation::*;
+use violation::require;
+pub use violation::{Requirement, Violation};
 
 use super::{Contract, Period, Placement, Plan, Rates, contracts, rates};
 use crate::scenario::{Domain, Scenario, When};
@@ -117,7 +118,7 @@ impl<'a> Judge<'a> {
     }
 
     fn deployment(&self, placement: &Placement) -> &Deployment {
-        &self.menu.workloads[placement.workload].deployments[placement.deployment]
+        placement.deployment_in(self.menu)
     }
 
     fn groups(&self, domain: Domain) -> &Groups<'a> {

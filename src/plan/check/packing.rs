@@ -25,13 +25,11 @@ pub(super) fn check(judge: &Judge, period: &Period) -> Verdict {
     }
     for ((id, spot), tenants) in pools {
         let offer = &judge.scenario.offers[id];
-        let nodes = period.nodes.iter().find(|held| held.offer == id).map_or(0, |held| {
-            if spot {
-                held.spot.into()
-            } else {
-                u64::from(held.reserved) + u64::from(held.on_demand)
-            }
-        });
+        let nodes = period
+            .nodes
+            .iter()
+            .find(|held| held.offer == id)
+            .map_or(0, |held| if spot { held.spot.into() } else { held.off_spot() });
         require!(
             tenants.fit(nodes, offer.gpus_per_node),
             Packing,

@@ -1,6 +1,6 @@
 //! The nodes held draw no more than the site can give.
 
-use super::{Judge, Verdict, exceeds, require, supply};
+use super::{Judge, Verdict, exceeds, require};
 use crate::plan::Period;
 use crate::units::Watts;
 
@@ -8,7 +8,7 @@ pub(super) fn check(judge: &Judge, period: &Period) -> Verdict {
     let (mut all, mut liquid_cooled) = (Watts(0.0), Watts(0.0));
     for held in &period.nodes {
         let offer = &judge.scenario.offers[held.offer];
-        let draw = offer.node_power * supply::count(held) as f64;
+        let draw = offer.node_power * held.count() as f64;
         all += draw;
         if offer.liquid_cooled {
             liquid_cooled += draw;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Groups, Judge, Verdict, exceeds, require, supply};
+use super::{Groups, Judge, Verdict, exceeds, require};
 use crate::plan::{Period, amounts_by_offer};
 use crate::units::Share;
 
@@ -38,7 +38,7 @@ pub(super) fn check_min_vendors(judge: &Judge) -> Verdict {
 pub(super) fn check_max_providers(judge: &Judge) -> Verdict {
     let Some(limit) = judge.scenario.constraints.max_providers else { return Ok(()) };
     let nodes = judge.plan.periods.iter().flat_map(|period| &period.nodes);
-    let held = nodes.filter(|held| supply::count(held) > 0);
+    let held = nodes.filter(|held| held.count() > 0);
     let count = held.map(|held| judge.providers.of_offer[held.offer]).unique().count();
     require!(count <= limit as usize, MaxProviders, "nodes come from {count}");
     Ok(())

@@ -16,7 +16,7 @@ pub(super) fn check(judge: &Judge, period: &Period) -> Verdict {
         check_offer(judge, period, held)?;
     }
     for quota in &judge.scenario.constraints.quotas {
-        let shared = || quota.offers.iter().map(|&id| (&offers[id], count(&nodes[id])));
+        let shared = || quota.offers.iter().map(|&id| (&offers[id], nodes[id].count()));
         let held: u64 = shared().map(|(_, nodes)| nodes).sum();
         let gpus: u64 = shared().map(|(offer, nodes)| nodes * u64::from(offer.gpus_per_node)).sum();
         require!(
@@ -27,8 +27,7 @@ pub(super) fn check(judge: &Judge, period: &Period) -> Verdict {
         );
     }
     for pin in &judge.scenario.constraints.pin {
-        let (offer, held) = (&offers[pin.offer], &nodes[pin.offer]);
-        let held = count(held) - u64::from(held.spot);
+        let (offer, held) = (&offers[pin.offer], nodes[pin.offer].off_spot());
         require!(
             period.when.month < offer.available_from || held >= u64::from(pin.nodes),
             Pin,
@@ -54,11 +53,6 @@ pub(super) fn check_open(judge: &Judge, id: OfferId) -> Verdict {
     Ok(())
 }
 
-/// All the nodes held, however they are paid for.
-pub(super) fn count(held: &Nodes) -> u64 {
-    [held.reserved, held.on_demand, held.spot].into_iter().map(u64::from).sum()
-}
-
 fn check_offer(judge: &Judge, period: &Period, held: &Nodes) -> Verdict {
     let offer = &judge.scenario.offers[held.offer];
     let rates = &judge.rates(period.when)[held.offer];
@@ -75,7 +69,7 @@ fn check_offer(judge: &Judge, period: &Period, held: &Nodes) -> Verdict {
     }
     require!(held.on_demand == 0 || rates.on_demand.is_some(), OnSale, "{name} has no on-demand");
     require!(held.spot == 0 || rates.spot.is_some(), OnSale, "{name} has no spot");
-    require!(within(count(held), offer.max_nodes), MaxNodes, "{name} holds {}", count(held));
+    require!(within(held.count(), offer.max_nodes), MaxNodes, "{name} holds {}", held.count());
     require!(
         within(held.on_demand.into(), offer.max_on_demand_nodes),
         MaxOnDemandNodes,

@@ -3,7 +3,7 @@
 //! With one class and whole replicas that is a sum of capacities. Otherwise it is a linear
 //! programme, so the plan carries a routing for each loss, and that is what is judged.
 
-use super::demand::{busy, pools};
+use super::demand::pools;
 use super::{Judge, Verdict, exceeds, require};
 use crate::plan::{Period, Placement};
 use crate::serving::Role;
@@ -69,7 +69,7 @@ fn served_by(
     for &(placement, load) in loads {
         let deployment = judge.deployment(placement);
         require!(
-            !exceeds(busy(deployment, load), f64::from(placement.replicas)),
+            !exceeds(deployment.busy(load), f64::from(placement.replicas)),
             Survive,
             "the reroute around {lost:?} overloads {} on {}",
             judge.scenario.workloads[placement.workload].name,

@@ -1,7 +1,7 @@
 //! A plan's contracts and rentals as line items, each with its quantities and prices apart.
 
 use crate::plan::{self, ContractCost, Plan, Pricing};
-use crate::scenario::{OfferId, Payment, Scenario};
+use crate::scenario::{OfferId, Payment, Scenario, When};
 use crate::units::{Hours, Month, Share, Usd, UsdPerNodeHour};
 
 pub(super) const NEW: &str = "new";
@@ -80,19 +80,11 @@ pub(super) fn contracts(scenario: &Scenario, plan: &Plan, outlook: usize) -> Vec
 }
 
 pub(super) fn rentals(scenario: &Scenario, plan: &Plan) -> Vec<Rental> {
-    let pricing = Pricing::new(scenario);
     let mut rentals = Vec::new();
-    for (outlook, month, periods) in plan::months_of(plan) {
-        for plan::Rented { offer, on_demand, spot } in plan::rentals(scenario, periods) {
-            let ways = [
-                (ON_DEMAND, on_demand, pricing.on_demand(offer, outlook, month)),
-                (SPOT, spot, pricing.spot(offer, outlook, month)),
-            ];
-            for (kind, hours, price) in ways {
-                if let Some(price) = price.filter(|_| hours.0 > 0.0) {
-                    rentals.push(Rental { outlook, kind, offer, month, hours, price });
-                }
-            }
+    for (When { outlook, month, .. }, periods) in plan.months() {
+        for plan::Rental { offer, kind, hours, price } in plan::rentals(scenario, periods) {
+            let kind = if kind == plan::EntryKind::Spot { SPOT } else { ON_DEMAND };
+            rentals.push(Rental { outlook, kind, offer, month, hours, price });
         }
     }
     rentals

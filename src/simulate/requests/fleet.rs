@@ -9,18 +9,24 @@ use rayon::prelude::*;
 
 use super::Outcome;
 use super::engine::{Request, serve};
-use super::router::Split;
-use crate::plan::Period;
-use crate::scenario::{Arrival, Burst, Scenario, Serving, Sizes, WorkloadId};
+use super::split::Split;
+use crate::plan::{Period, Placement};
+use crate::scenario::{Arrival, Burst, Offer, Scenario, Serving, Sizes, WorkloadId};
 use crate::serving::{Menu, Role, Server};
 use crate::units::{Rate, Seconds, Tokens};
 
-/// The fewest requests measured in a run, in all and for each replica.
-const FEWEST: (f64, f64) = (40_000.0, 1_000.0);
+/// The fewest requests measured in a run of random arrivals.
+const FEWEST_REQUESTS: f64 = 40_000.0;
+/// The fewest measured for each replica.
+const FEWEST_EACH: f64 = 1_000.0;
+/// The least warm-up, as a share of the requests measured.
+const LEAST_WARM_UP: f64 = 0.02;
 /// The times that a request lasts which are run before measuring, while measuring, and after.
 const LIFETIMES: [f64; 3] = [6.0, 20.0, 2.0];
 /// A fleet that would need more requests than this is replayed in part.
 const MOST_REQUESTS: f64 = 1_500_000.0;
+/// No run is longer than this, even at a load far above the plan's.
+const LONGEST_RUN: f64 = 4.0 * MOST_REQUESTS;
 /// The fewest replicas that a pool is cut to, which leaves the router its smoothing.
 const FEWEST_REPLICAS: f64 = 32.0;
 
@@ -31,7 +37,7 @@ struct Pool<'a> {
     role: Role,
     replicas: usize,
     load: &'a [Rate],
-    /// Prefill pools hand over to the decode pools of the same group.
+    /// The first pool of the same precision and site. Prefill pools hand over within their group.
     group: usize,
 }
 
@@ -59,22 +65,22 @@ impl<'a> Fleet<'a> {
             settings.classes.iter().map(|class| Some((class.share.0, class.sizes.as_ref()?)));
         let classes: Vec<_> = classes.collect::<Option<_>>()?;
         let reply: Tokens = classes.iter().map(|(share, sizes)| sizes.output * *share).sum();
-        let (mut groups, mut lifetime) = (Vec::new(), Seconds(0.0));
-        let own =
-            period.placements.iter().filter(|each| each.workload == workload && each.replicas > 0);
-        let pools = own.filter(|each| each.load.iter().any(|load| load.0 > 0.0)).map(|placement| {
-            let deployment = &menu.workloads[workload].deployments[placement.deployment];
-            let offer = &scenario.offers[placement.offer];
-            let key =
-                (deployment.precision, &offer.accelerator.vendor, &offer.provider, &offer.region);
-            let group = groups.iter().position(|known| *known == key).unwrap_or(groups.len());
-            groups.push(key);
-            let capacity = deployment.prediction.as_ref().map(|prediction| &prediction.capacity);
-            let tpot = capacity.and_then(|capacity| capacity.point().tpot);
-            lifetime = lifetime.max(tpot.unwrap_or_default() * reply.0);
-            let (server, replicas) =
-                (capacity.map(|each| &each.server), placement.replicas as usize);
-            Pool { server, role: deployment.role, replicas, load: &placement.load, group }
+        let loaded = period.placements_of(workload).filter(|each| each.is_loaded()).collect_vec();
+        let capacity = |placement: &Placement| {
+            placement.deployment_in(menu).prediction.as_ref().map(|each| &each.capacity)
+        };
+        let tpots = loaded.iter().filter_map(|placement| capacity(placement)?.point().tpot);
+        let lifetime = tpots.fold(Seconds(0.0), Seconds::max) * reply.0;
+        let site = |placement: &Placement| {
+            let Offer { accelerator, provider, region, .. } = &scenario.offers[placement.offer];
+            (placement.deployment_in(menu).precision, &accelerator.vendor, provider, region)
+        };
+        let pools = loaded.iter().map(|placement| Pool {
+            server: capacity(placement).map(|capacity| &capacity.server),
+            role: placement.deployment_in(menu).role,
+            replicas: placement.replicas as usize,
+            load: &placement.load,
+            group: loaded.iter().take_while(|other| site(other) != site(placement)).count(),
         });
         let pools = pools.collect_vec();
         let largest =
@@ -103,21 +109,21 @@ impl<'a> Fleet<'a> {
         let rate = self.rate(demand) * self.part;
         let [before, during, after] = LIFETIMES.map(|times| times * self.lifetime.0 * rate.0);
         let replicas: usize = self.pools.iter().map(|pool| pool.replicas).sum();
-        let during = during.max(FEWEST.1 * replicas as f64);
+        let during = during.max(FEWEST_EACH * replicas as f64);
         let during = match &self.serving.burst {
-            Burst::Random { .. } => during.max(FEWEST.0),
+            Burst::Random { .. } => during.max(FEWEST_REQUESTS),
             Burst::Trace(trace) => {
                 let lap = trace.arrivals.len() as f64 * (rate / trace.rate).max(1.0);
                 lap * (during / lap).ceil()
             }
         };
-        [before.max(during / 50.0), during, after]
+        [before.max(during * LEAST_WARM_UP), during, after]
     }
 
     /// Replays the fleet with the period's mean rate at `demand`.
     pub fn run(&self, demand: Rate, seed: u64) -> Outcome {
         let lengths = self.lengths(demand);
-        let cut = (4.0 * MOST_REQUESTS / lengths.iter().sum::<f64>()).min(1.0);
+        let cut = (LONGEST_RUN / lengths.iter().sum::<f64>()).min(1.0);
         let [before, during, after] = lengths.map(|length| (length * cut) as u32);
         let arrivals = self.arrivals(self.rate(demand) * self.part, seed);
         let requests = arrivals.zip(0..before + during + after).map(|(arrival, id)| Request {
@@ -184,7 +190,7 @@ impl<'a> Fleet<'a> {
     ) -> Vec<(&Pool<'a>, &'a Server, Vec<Request>)> {
         let pools = self.pools.iter().filter(|pool| is_chosen(pool)).collect_vec();
         let mut splits = (0..self.classes.len())
-            .map(|class| Split::new(pools.iter().map(|pool| pool.load[class]).enumerate()))
+            .map(|class| Split::new(pools.iter().map(|pool| pool.load[class])))
             .collect_vec();
         let mut queues =
             pools.iter().map(|pool| (0, vec![Vec::new(); pool.replicas])).collect_vec();

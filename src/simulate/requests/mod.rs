@@ -6,6 +6,7 @@ mod engine;
 mod fleet;
 mod outcome;
 mod router;
+mod split;
 
 pub use fleet::Fleet;
 pub use outcome::{Outcome, Percentiles};
@@ -14,11 +15,17 @@ pub use router::routing_rule;
 
 use crate::plan::{Period, Plan};
 use crate::scenario::{Scenario, When, WorkloadId};
-use crate::serving::{Menu, Role, WorkloadMenu};
+use crate::serving::{Menu, Role};
 use crate::units::{Rate, Share};
 
 /// The search for the breaking load stops within this factor of it.
 const PRECISION: f64 = 1.01;
+/// Its first step from the planned capacity. Each further one is half as long again.
+const FIRST_STEP: f64 = 1.08;
+/// The steps after which it gives up, at some fifty times the planned capacity or a fiftieth.
+const MOST_STEPS: usize = 8;
+/// The parts of the planned capacity that are also run, to show the shape of the curve.
+const LIGHTER_LOADS: [f64; 3] = [0.5, 0.7, 0.85];
 
 /// One workload's fleet, replayed in its tightest period.
 #[derive(Debug, Clone, PartialEq)]
@@ -60,7 +67,7 @@ impl Replay {
         let own = &menu.workloads[workload];
         let tightness = |period: &Period| {
             let demand = scenario.demand(workload, period.when);
-            let fullness = fullness(own, period, workload) * own.buffer(demand);
+            let fullness = fullness(menu, period, workload) * own.buffer(demand);
             // Of periods that are as tight, the busiest matters most.
             ((fullness * 1e6).round(), demand)
         };
@@ -68,18 +75,17 @@ impl Replay {
         let ((_, demand), period) =
             periods.max_by(|(a, _), (b, _)| a.0.total_cmp(&b.0).then(a.1.0.total_cmp(&b.1.0)))?;
         let fleet = Fleet::new(scenario, menu, period, workload)?;
-        let planned_capacity = own.most_demand(demand / fullness(own, period, workload));
+        let planned_capacity = own.most_demand(demand / fullness(menu, period, workload));
         let outcome = fleet.run(demand, seed);
         let mut runs = vec![outcome.clone()];
         let breaking_load =
             breaking_load(planned_capacity, &mut runs, |demand| fleet.run(demand, seed));
-        // Lighter loads are cheap to run, and show the shape of the curve.
-        runs.extend([0.5, 0.7, 0.85].map(|part| fleet.run(planned_capacity * part, seed)));
+        runs.extend(LIGHTER_LOADS.map(|part| fleet.run(planned_capacity * part, seed)));
         runs.sort_by(|a, b| a.demand.0.total_cmp(&b.demand.0));
 
-        let placements = period.placements.iter().filter(|each| each.workload == workload);
+        let placements = period.placements_of(workload);
         let predicted = placements.clone().filter(|each| {
-            let deployment = &own.deployments[each.deployment];
+            let deployment = each.deployment_in(menu);
             deployment.prediction.is_some() && deployment.role != Role::Decode
         });
         let predicted: Rate = predicted.flat_map(|each| each.load.iter().copied()).sum();
@@ -98,17 +104,13 @@ impl Replay {
 }
 
 /// The share of their capacity that a workload's busiest predicted replicas use, bursts aside.
-fn fullness(menu: &WorkloadMenu, period: &Period, workload: WorkloadId) -> f64 {
-    let placements =
-        period.placements.iter().filter(|each| each.workload == workload && each.replicas > 0);
-    let each = placements.filter_map(|placement| {
-        let deployment = &menu.deployments[placement.deployment];
+fn fullness(menu: &Menu, period: &Period, workload: WorkloadId) -> f64 {
+    let predicted = period.placements_of(workload).filter_map(|placement| {
+        let deployment = placement.deployment_in(menu);
         deployment.prediction.as_ref()?;
-        let classes = placement.load.iter().zip(&deployment.capacity);
-        let time: f64 = classes.filter_map(|(load, capacity)| Some(*load / (*capacity)?)).sum();
-        Some(time / f64::from(placement.replicas))
+        Some(deployment.busy(&placement.load) / f64::from(placement.replicas))
     });
-    each.fold(0.0, f64::max)
+    predicted.fold(0.0, f64::max)
 }
 
 /// Widens a bracket from `guess` until the target is kept at one end only, and then bisects it.
@@ -120,8 +122,8 @@ fn breaking_load(guess: Rate, runs: &mut Vec<Outcome>, run: impl Fn(Rate) -> Out
         keeps
     };
     let rises = keeps(guess);
-    let (mut near, mut ratio) = (guess, 1.08_f64);
-    for _ in 0..8 {
+    let (mut near, mut ratio) = (guess, FIRST_STEP);
+    for _ in 0..MOST_STEPS {
         let far = if rises { near * ratio } else { near / ratio };
         if keeps(far) != rises {
             let mut low = near.min(far);

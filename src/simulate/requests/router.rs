@@ -1,5 +1,5 @@
-//! The router that a plan assumes: each class is split between pools in the plan's proportions, and
-//! a pool's replicas take requests in turn.
+//! The router that a plan assumes, in words: each class is split between pools in the plan's
+//! proportions, and a pool's replicas take requests in turn.
 
 use itertools::Itertools;
 
@@ -7,27 +7,6 @@ use crate::plan::{Period, Placement};
 use crate::scenario::{RequestClass, Scenario, WorkloadId};
 use crate::serving::{Deployment, Menu, Role};
 use crate::units::{Rate, Share, grouped};
-
-/// Deals requests out evenly in given proportions.
-#[derive(Debug, Clone)]
-pub(super) struct Split {
-    /// Each pool, the gap between its turns, and when its next turn is due.
-    turns: Vec<(usize, f64, f64)>,
-}
-
-impl Split {
-    pub fn new(loads: impl Iterator<Item = (usize, Rate)>) -> Self {
-        let loads = loads.filter(|(_, load)| load.0 > 0.0);
-        Self { turns: loads.map(|(pool, load)| (pool, 1.0 / load.0, 0.5 / load.0)).collect() }
-    }
-
-    /// The pool whose turn it is, unless there are none.
-    pub fn next(&mut self) -> Option<usize> {
-        let (pool, gap, due) = self.turns.iter_mut().min_by(|a, b| a.2.total_cmp(&b.2))?;
-        *due += *gap;
-        Some(*pool)
-    }
-}
 
 /// How a workload's requests are routed in a period, as a sentence for each class. Empty where all
 /// its requests go to one pool.
@@ -37,11 +16,8 @@ pub fn routing_rule(
     period: &Period,
     workload: WorkloadId,
 ) -> Vec<String> {
-    let own = period.placements.iter().filter(|each| each.workload == workload);
-    let own = own.filter(|each| each.load.iter().any(|load| load.0 > 0.0));
-    let pools = own
-        .map(|each| (each, &menu.workloads[workload].deployments[each.deployment]))
-        .collect_vec();
+    let loaded = period.placements_of(workload).filter(|each| each.is_loaded());
+    let pools = loaded.map(|each| (each, each.deployment_in(menu))).collect_vec();
     if pools.len() < 2 {
         return Vec::new();
     }

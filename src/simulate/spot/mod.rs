@@ -46,14 +46,13 @@ pub struct SpotRisk {
 
 /// Simulates a plan that passes [`plan::check`]. `None` if it holds no spot node.
 pub fn simulate(scenario: &Scenario, menu: &Menu, plan: &Plan, seed: u64) -> Option<SpotRisk> {
-    let months: Vec<_> = plan::months_of(plan).collect();
+    let months: Vec<_> = plan.months().collect();
     let months: Vec<_> =
-        months.par_iter().map(|&(.., periods)| SpotMonth::new(scenario, menu, periods)).collect();
-    let losses: f64 = months.iter().map(SpotMonth::expected_losses).sum();
+        months.par_iter().map(|&(_, periods)| SpotMonth::new(scenario, menu, periods)).collect();
     if months.iter().all(SpotMonth::is_empty) {
         return None;
     }
-    let passes = LOSSES / losses;
+    let passes = LOSSES / months.iter().map(SpotMonth::expected_losses).sum::<f64>();
     let samples = passes.clamp(FEWEST_SAMPLES * passes.min(1.0), MOST_SAMPLES).ceil() as usize;
     let outcomes: Vec<Vec<Outcome>> = (months.par_iter().enumerate())
         .map(|(index, month)| {

@@ -14,7 +14,11 @@ use super::market::{self, Pool};
 use crate::plan::{Period, Placement, Pricing};
 use crate::scenario::{Domain, OfferId, Scenario, Spot};
 use crate::serving::{Menu, Role};
-use crate::units::{HOURS_PER_MONTH, Hours, Usd};
+use crate::units::{HOURS_PER_MONTH, Hours, Rate, Usd};
+
+/// The whole days, and the whole weeks, that are stretched to fill a month.
+const DAYS: f64 = 30.0;
+const WEEKS: f64 = 4.0;
 
 /// What one run of a month came to.
 #[derive(Debug, Clone, Copy)]
@@ -31,7 +35,7 @@ pub(super) struct SpotMonth<'a> {
     holdings: Vec<Holding<'a>>,
     /// For each step, the capacity above demand of every class of every workload, in req/s.
     slack: Vec<Vec<f64>>,
-    /// The length of a step. The day or week repeats a whole number of times in the month.
+    /// The length of a step.
     step_hours: f64,
 }
 
@@ -79,7 +83,8 @@ impl<'a> SpotMonth<'a> {
                 Some((pool, Holding { spot, price_factor, steps }))
             })
             .unzip();
-        let cycles = if periods.len() > 24 { 4.0 } else { 30.0 };
+        let is_week = periods.len() > 24;
+        let cycles = if is_week { WEEKS } else { DAYS };
         Self { pools, holdings, slack, step_hours: scenario.period_hours().0 / cycles }
     }
 
@@ -208,17 +213,15 @@ fn slack(
 /// What a placement can carry of each class with no headroom, if it keeps its mix of classes.
 fn capacity(scenario: &Scenario, menu: &Menu, period: &Period, placement: &Placement) -> Vec<f64> {
     let id = placement.workload;
-    let deployment = &menu.workloads[id].deployments[placement.deployment];
-    let mut mix = placement.load.iter().map(|load| load.0).collect_vec();
-    if mix.iter().all(|&load| load <= 0.0) && deployment.role == Role::Whole {
+    let deployment = placement.deployment_in(menu);
+    let mut mix = placement.load.clone();
+    if !placement.is_loaded() && deployment.role == Role::Whole {
         let classes = scenario.workloads[id].classes.iter().zip(&deployment.capacity);
-        mix = classes.map(|(class, capacity)| capacity.map_or(0.0, |_| class.share.0)).collect();
+        mix = classes
+            .map(|(class, capacity)| Rate(capacity.map_or(0.0, |_| class.share.0)))
+            .collect();
     }
-    let busy: f64 = mix
-        .iter()
-        .zip(&deployment.capacity)
-        .filter_map(|(load, rate)| Some(load / (*rate)?.0))
-        .sum();
+    let busy = deployment.busy(&mix);
     let scale = match deployment.role {
         _ if busy <= 0.0 => 0.0,
         Role::Whole => f64::from(placement.replicas) / busy,
@@ -226,5 +229,5 @@ fn capacity(scenario: &Scenario, menu: &Menu, period: &Period, placement: &Place
         // A decode pool is sure only of the margin that its prefill pool was sized for too.
         Role::Decode => menu.required(scenario, id, period.when) / scenario.demand(id, period.when),
     };
-    mix.into_iter().map(|load| load * scale).collect()
+    mix.into_iter().map(|load| load.0 * scale).collect()
 }
