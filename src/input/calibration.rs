@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::file::read_text;
-use super::{Context, Key, Problem};
+use super::{Context, Key, Problem, limits, yaml};
 use crate::catalog::{Calibration, Catalog, Constant, Term};
 
 /// No fit moves a constant by this factor, so a value that far off is a slip of the hand.
@@ -19,7 +19,7 @@ pub fn read_calibration(path: &Path) -> Result<Calibration, Problem> {
 
 /// Applies a scenario's `calibration` key.
 pub(super) fn load(name: &str, at: &Key, catalog: &mut Catalog, cx: &mut Context) -> Option<()> {
-    let path = cx.file(at, name)?;
+    let path = cx.file(at, name, limits::DOCUMENT_BYTES)?;
     catalog.calibration = cx.check(at, read_calibration(&path))?.into();
     let corrections = catalog.calibration.corrections.iter();
     let pairs =
@@ -39,6 +39,8 @@ fn parse(text: &str) -> Result<Calibration, Problem> {
             .help("the file that `fleetmix calibrate` writes");
         error.location().into_iter().fold(problem, |problem, at| problem.on_line(at.line()))
     };
+    // This holds the text to the limits, and refuses a key that is written twice.
+    yaml::parse(text)?;
     let Header { format } = serde_yaml::from_str(text).map_err(malformed)?;
     if format > Calibration::FORMAT {
         return Err(Problem::new(format!("the file is in format {format}, from a later release"))

@@ -123,13 +123,20 @@ impl<'a> Context<'a> {
         self.folder.join(name.replace('\\', "/"))
     }
 
-    /// Finds a file that the scenario names, and records its hash.
-    pub(super) fn file(&mut self, key: &Key, name: impl AsRef<Path>) -> Option<PathBuf> {
+    /// Finds a file of at most `limit` bytes that the scenario names, and records its hash.
+    pub(super) fn file(
+        &mut self,
+        key: &Key,
+        name: impl AsRef<Path>,
+        limit: u64,
+    ) -> Option<PathBuf> {
         let name = name.as_ref().display().to_string();
         let path = self.resolve(&name);
-        let input = self.remember(format!("hash of {name}"), || {
-            let bytes = file::open(&path, limits::TABLE_BYTES)
-                .map_err(|problem| problem.help("a path relative to the scenario file"))?;
+        let input = self.remember(format!("hash of {name} within {limit}"), || {
+            let bytes = file::open(&path, limit).map_err(|problem| match path.exists() {
+                true => problem,
+                false => problem.help("a path relative to the scenario file"),
+            })?;
             InputFile::new(name, path.clone(), bytes)
                 .map_err(|error| file::unreadable(&path, error))
         });

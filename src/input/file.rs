@@ -78,8 +78,9 @@ pub(super) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, Problem> {
     Ok(bytes)
 }
 
+/// A document's text. One pasted from a page often has no-break spaces, which YAML takes for letters.
 pub(super) fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+    encoding_rs::UTF_8.decode(bytes).0.replace('\u{a0}', " ")
 }
 
 /// Reads the whole of a small text file, such as YAML or JSON.

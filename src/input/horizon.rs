@@ -54,9 +54,8 @@ pub(super) fn price_trend(change: PerYear, months: u32) -> Result<PerYear, Probl
 }
 
 fn first_day(text: &str) -> Result<Date, Problem> {
-    let spellings = [text.to_owned(), format!("{text} 1"), format!("1 {text}")];
-    let date = spellings.iter().find_map(|text| table::date(text));
-    date.filter(|date| (1970..=2200).contains(&date.year())).map(Date::first_of_month).ok_or_else(
-        || Problem::new(format!("{text:?} is not plainly a month")).help("year and month: 2027-01"),
-    )
+    let date = table::month(text).filter(|date| (1970..=2200).contains(&date.year()));
+    date.ok_or_else(|| {
+        Problem::new(format!("{text:?} is not plainly a month")).help("year and month: 2027-01")
+    })
 }

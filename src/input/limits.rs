@@ -24,6 +24,12 @@ pub(crate) const WORKBOOK_CELLS: usize = 4_000_000;
 pub(crate) const PRICE_LIST_BYTES: u64 = 100_000_000;
 /// Rows in a price list.
 pub(crate) const PRICE_ROWS: usize = 200_000;
+/// Requests in a trace. Each takes 24 bytes while it is read.
+pub(crate) const TRACE_ROWS: usize = 100_000_000;
+/// Classes that a trace is cut into.
+pub(crate) const TRACE_CLASSES: usize = 64;
+/// Measurements in one file.
+pub(crate) const MEASUREMENTS: usize = 100_000;
 /// Months in the horizon.
 pub(crate) const MONTHS: u32 = 120;
 /// Months in a contract, or in hardware's life.

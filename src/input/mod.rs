@@ -17,6 +17,7 @@ mod forms;
 mod holdings;
 mod horizon;
 mod jobs;
+mod json;
 mod key;
 pub(crate) mod limits;
 mod market;

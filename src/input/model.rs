@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Context, Key, Problem, ShortOrMap, model_config};
+use super::{Context, Key, Problem, ShortOrMap, limits, model_config};
 use crate::catalog::{Catalog, Model};
 use crate::units::{Count, compact};
 
@@ -26,7 +26,11 @@ pub(super) fn read(keys: &ModelKeys, at: &Key, cx: &mut Context) -> Option<Arc<M
         ShortOrMap::Short(name) => {
             let path = cx.resolve(name);
             for file in model_files(name, &path) {
-                cx.file(at, file.strip_prefix(cx.resolve("")).unwrap_or(&file))?;
+                cx.file(
+                    at,
+                    file.strip_prefix(cx.resolve("")).unwrap_or(&file),
+                    limits::DOCUMENT_BYTES,
+                )?;
             }
             cx.check(at, named_model(name, &path))?
         }

@@ -4,37 +4,46 @@ use std::ops::RangeInclusive;
 
 use super::Context;
 use crate::scenario::{Offer, Payment};
-use crate::units::Usd;
+use crate::units::{Usd, UsdPerNodeHour};
 
 /// An hour of a datacentre GPU, in dollars for each kW that it and its part of the node draw. The
 /// range holds nearly all public prices of 2026, and leaves out most at eight times or an eighth of them.
 const USD_PER_KWH: RangeInclusive<f64> = 0.5..=16.0;
 
-/// A GPU's hour on demand, or else under the first reserved term, and that for each kW.
-fn price(offer: &Offer) -> Option<(Usd, f64)> {
-    let reserved = offer.terms.iter().find_map(|term| match term.payment {
+/// The share of that range's lower end down to which a spot price is still believed.
+const LEAST_SPOT_SHARE: f64 = 0.4;
+
+/// Each price of a GPU's hour, with the range in which it is expected.
+fn prices(offer: &Offer) -> Vec<(Usd, RangeInclusive<Usd>)> {
+    // With one GPU in a node, there is nothing to confuse.
+    if offer.gpus_per_node == 1 || offer.accelerator.consumer {
+        return Vec::new();
+    }
+    let kilowatts = offer.accelerator.node_power_per_gpu.0 / 1000.0;
+    let (least, most) = (Usd(USD_PER_KWH.start() * kilowatts), Usd(USD_PER_KWH.end() * kilowatts));
+    let reserved = offer.terms.iter().filter_map(|term| match term.payment {
         Payment::Reserved { price, .. } => Some(price),
         Payment::Owned { .. } => None,
     });
-    let per_gpu = offer.on_demand.or(reserved)?.0 / f64::from(offer.gpus_per_node);
-    let per_kwh = per_gpu / (offer.accelerator.node_power_per_gpu.0 / 1000.0);
-    // With one GPU in a node, there is nothing to confuse.
-    (offer.gpus_per_node > 1 && !offer.accelerator.consumer).then_some((Usd(per_gpu), per_kwh))
+    let firm = offer.on_demand.into_iter().chain(reserved).map(|price| (price, least..=most));
+    let spot = offer.spot.iter().map(|spot| (spot.price, least * LEAST_SPOT_SHARE..=most));
+    let per_gpu = |price: UsdPerNodeHour| Usd(price.0 / f64::from(offer.gpus_per_node));
+    firm.chain(spot).map(|(price, usual)| (per_gpu(price), usual)).collect()
 }
 
-/// Whether its price is far below any published for such a chip.
+/// Whether its first price is far below any published for such a chip.
 pub(super) fn is_too_cheap(offer: &Offer) -> bool {
-    price(offer).is_some_and(|(_, per_kwh)| per_kwh < *USD_PER_KWH.start())
+    prices(offer).first().is_some_and(|(price, usual)| price < usual.start())
 }
 
-/// Notes the written offers whose price or power is likely to be a slip.
+/// Notes the offers whose price or power is likely to be a slip.
 pub(super) fn note(offers: &[Offer], cx: &mut Context) {
     let odd_prices = offers.iter().filter_map(|offer| {
-        let (per_gpu, _) = price(offer).filter(|(_, per_kwh)| !USD_PER_KWH.contains(per_kwh))?;
+        let (price, _) = prices(offer).into_iter().find(|(price, usual)| !usual.contains(price))?;
         Some(format!(
-            "The offer {:?} costs ${:.2} a GPU-hour, far from the public prices of such a chip. \
-             Check its unit and gpus_per_node.",
-            offer.name, per_gpu.0
+            "The offer {:?} has a price of {price} a GPU-hour, far from the public prices of such a \
+             chip. Check its unit and gpus_per_node.",
+            offer.name
         ))
     });
     let odd_power = offers.iter().filter_map(|offer| {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::Problem;
-use super::table::{Column, Row, Table, find_column};
+use super::shape::{self, WEEK};
+use super::table::{
+    self, Column, EPOCH_HOUR_OF_WEEK, Moment, Row, SPREADSHEET_DAYS, Table, find_column,
+};
 
-/// The hour of the week, from Monday, in which 1970 began.
-pub(super) const EPOCH_HOUR_OF_WEEK: i64 = 72;
-
-const DATE: &[&str] = &["timestamp", "datetime", "date", "start", "start_time", "ts"];
+const STAMP: &[&str] = &["timestamp", "datetime", "date", "start", "start_time", "ts"];
+const DAY: &[&str] = &["day", "weekday", "day_of_week"];
 const HOUR: &[&str] = &["hour", "hours", "hour_of_day", "hour_of_week", "time"];
 const DEMAND: &[&str] = &[
     "mean_rps",
@@ -39,18 +40,20 @@ pub(super) fn read(path: &Path) -> Result<Vec<f64>, Problem> {
     let mut table =
         Table::find(path, |headings| demand_column(headings).is_some())?.ok_or_else(no_header)?;
     let demand = demand_column(table.headings()).ok_or_else(no_header)?;
-    let (date, hour) = (table.column(DATE), table.column(HOUR));
+    let times = [STAMP, DAY, HOUR].map(|names| table.column(names));
     let mut by_hour = BTreeMap::<i64, Mean>::new();
     let mut rows = 0;
     while let Some(row) = table.next_row()? {
         if row.is_footer() {
             continue;
         }
-        let hour = hour_of(&row, date, hour)?.unwrap_or(rows);
+        let hour = hour_of(&row, times)?.unwrap_or(rows);
         rows += 1;
+        // An hour with a blank still counts towards the length of the series.
+        let mean = by_hour.entry(hour).or_default();
         match row.number(demand)? {
             Some(value) if value < 0.0 => return Err(row.problem(demand, "demand is negative")),
-            Some(value) => by_hour.entry(hour).or_default().add(value),
+            Some(value) => mean.add(value),
             None => {}
         }
     }
@@ -60,32 +63,56 @@ pub(super) fn read(path: &Path) -> Result<Vec<f64>, Problem> {
 /// A column with a known name, or else the only one beside the times.
 fn demand_column(headings: &[String]) -> Option<Column> {
     find_column(headings, DEMAND).or_else(|| {
-        let times = [DATE, HOUR].map(|names| find_column(headings, names));
+        let times = [STAMP, DAY, HOUR].map(|names| find_column(headings, names));
         let named = (0..headings.len()).filter(|&place| !headings[place].is_empty());
         let mut others = named.map(Column).filter(|column| !times.contains(&Some(*column)));
-        others.next().filter(|_| others.next().is_none() && times != [None, None])
+        others.next().filter(|_| others.next().is_none() && times != [None; 3])
     })
 }
 
 /// A row's hour, counted from a Monday at 00:00, if the table has times.
-fn hour_of(row: &Row, date: Option<Column>, hour: Option<Column>) -> Result<Option<i64>, Problem> {
-    let hours = |column: Column| {
-        let (moment, plain) =
-            row.moment(column)?.ok_or_else(|| row.problem(column, "the row has no time"))?;
-        let since_1970 = |seconds: f64| seconds / 3600.0 + EPOCH_HOUR_OF_WEEK as f64;
-        Ok::<_, Problem>(match moment.abs() {
-            1e13.. => return Err(row.problem(column, "the time is too far away to be an hour")),
-            1e11.. => since_1970(moment / 1e3),
-            1e8.. => since_1970(moment),
-            _ if plain => moment,
-            _ => moment / 3600.0,
-        })
-    };
-    let hours = match (date.map(hours).transpose()?, hour.map(hours).transpose()?) {
-        (Some(day), Some(hour)) if day % 24.0 == 0.0 && hour <= 24.0 => Some(day + hour),
-        (date, hour) => date.or(hour),
+fn hour_of(row: &Row, [stamp, day, hour]: [Option<Column>; 3]) -> Result<Option<i64>, Problem> {
+    let stamp = stamp.map(|column| hours(row, column, Unit::Stamp));
+    let start = stamp.or_else(|| day.map(|column| hours(row, column, Unit::Day))).transpose()?;
+    let hours = match (start, hour.map(|column| hours(row, column, Unit::Hour)).transpose()?) {
+        (Some(day), Some(hour)) if day % 24.0 == 0.0 => Some(day + hour.rem_euclid(24.0)),
+        (start, hour) => start.or(hour),
     };
     Ok(hours.map(|hours| hours.floor() as i64))
+}
+
+/// What a column's heading says that its plain numbers count.
+#[derive(PartialEq)]
+enum Unit {
+    Stamp,
+    Day,
+    Hour,
+}
+
+/// The hours from a Monday at 00:00 to the time in a cell.
+fn hours(row: &Row, column: Column, unit: Unit) -> Result<f64, Problem> {
+    /// The start of 1970 in a spreadsheet's days.
+    const EPOCH_DAY: f64 = 25_569.0;
+    if let Some(day) = table::weekday(&row.text(column)) {
+        return Ok(24.0 * day as f64);
+    }
+    let since_1970 = |seconds: f64| seconds / 3600.0 + EPOCH_HOUR_OF_WEEK as f64;
+    Ok(match row.moment(column)?.ok_or_else(|| row.problem(column, "the row has no time"))? {
+        Moment::Date(time) => since_1970(time.0),
+        Moment::TimeOfDay(time) => time.0 / 3600.0,
+        Moment::Number(days) if unit != Unit::Hour && SPREADSHEET_DAYS.contains(&days) => {
+            // To the minute, since a saved 0.041666 is meant as one o'clock.
+            since_1970(((days - EPOCH_DAY) * 1440.0).round() * 60.0)
+        }
+        // A Unix time shows its unit by its size.
+        Moment::Number(number) => match number.abs() {
+            1e13.. => return Err(row.problem(column, "the time is too far away to be an hour")),
+            1e11.. => since_1970(number / 1e3),
+            1e8.. => since_1970(number),
+            _ if unit == Unit::Day => 24.0 * number,
+            _ => number,
+        },
+    })
 }
 
 #[derive(Clone, Default)]
@@ -109,9 +136,10 @@ fn fold(by_hour: &BTreeMap<i64, Mean>) -> Result<Vec<f64>, Problem> {
     let (Some(first), Some(last)) = (by_hour.keys().next(), by_hour.keys().next_back()) else {
         return Err(Problem::new("the series has no rows"));
     };
-    let (steps, cycle) = if last - first + 1 >= 168 { (168, "week") } else { (24, "day") };
+    let is_a_week = last - first + 1 >= WEEK as i64;
+    let (steps, cycle) = if is_a_week { (WEEK, "week") } else { (shape::DAY, "day") };
     let mut folded = vec![Mean::default(); steps];
-    for (hour, demand) in by_hour {
+    for (hour, demand) in by_hour.iter().filter(|(_, demand)| demand.count > 0.0) {
         folded[hour.rem_euclid(steps as i64) as usize].add(demand.value());
     }
     if let Some(missing) = folded.iter().position(|step| step.count == 0.0) {

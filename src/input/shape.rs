@@ -4,12 +4,13 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use strum::{EnumString, VariantNames};
 
-use super::{Choice, Context, Key, OneOrList, Problem, ShortOrMap, series};
+use super::{Choice, Context, Key, OneOrList, Problem, ShortOrMap, limits, series};
 use crate::scenario::Workload;
 use crate::units::Share;
 
-const DAY: usize = 24;
-const WEEK: usize = 168;
+/// The hours in a day and in a week.
+pub(super) const DAY: usize = 24;
+pub(super) const WEEK: usize = 168;
 
 /// The typical day of 14 in Alibaba's ServeGen data (Apache-2.0), for its large general model.
 ///
@@ -59,9 +60,13 @@ pub(super) fn read(
         ShortOrMap::Short(OneOrList::List(levels)) => levels.clone(),
         ShortOrMap::Map(FileKeys { file }) => {
             let at = at.field("file");
-            let path = cx.file(&at, file)?;
+            let path = cx.file(&at, file, limits::TABLE_BYTES)?;
             let levels = cx.remember(format!("series {file}"), || series::read(&path));
-            cx.check(&at, levels)?
+            let levels = cx.check(&at, levels)?;
+            let cycle =
+                if levels.len() == WEEK { "week" } else { "day, as it is shorter than a week" };
+            cx.assume(format!("The series {file} is averaged into one {cycle}."));
+            levels
         }
     };
     cx.check(at, scaled(&levels))

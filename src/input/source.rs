@@ -53,8 +53,6 @@ impl Source {
     }
 
     fn new(text: String, folder: &Path, file: Option<InputFile>) -> Result<Self, Problem> {
-        // Text pasted from a page often has no-break spaces, which YAML takes for letters.
-        let text = text.replace('\u{a0}', " ");
         let tree = yaml::parse(&text)?;
         if !tree.is_mapping() {
             let cause = if tree.is_null() { "is empty" } else { "is not a map of keys" };

@@ -54,7 +54,7 @@ fn refusal<E: de::Error>(cause: impl fmt::Display) -> E {
 }
 
 fn too_many_values() -> String {
-    format!("the scenario passes the limit of {} values, with its aliases expanded", limits::VALUES)
+    format!("the text passes the limit of {} values, with its aliases expanded", limits::VALUES)
 }
 
 fn too_deep() -> String {

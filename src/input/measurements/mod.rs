@@ -3,19 +3,15 @@
 mod record;
 mod trial;
 
-use std::io::BufRead;
 use std::path::Path;
 use std::sync::Arc;
 
 use self::record::{Field, Record, TableRecord};
-use super::Problem;
-use super::file::{open_text, read_text, unreadable};
+use super::file::read_text;
 use super::table::Table;
+use super::{Problem, json, limits};
 use crate::catalog::{Accelerator, Catalog, Engine, Figures, Measurement, Model, Precision};
 use crate::units::{Seconds, TokensPerSecond};
-
-/// The most measurements in one file.
-const MOST_ROWS: usize = 100_000;
 
 /// What holds wherever a file of measurements does not say.
 #[derive(Debug, Clone, Default)]
@@ -44,14 +40,15 @@ pub fn read_measurements(
     let mut trials = trial::Reader::new(catalog, defaults, path.parent().unwrap_or(Path::new("")));
     let mut measurements = Vec::new();
     let mut add = |record: &dyn Record| {
-        if measurements.len() == MOST_ROWS {
-            let cause = format!("the file has more than the limit of {MOST_ROWS} measurements");
+        if measurements.len() == limits::MEASUREMENTS {
+            let cause =
+                format!("the file passes the limit of {} measurements", limits::MEASUREMENTS);
             return Err(Problem::new(cause).in_file(path));
         }
         measurements.push(trials.read(record, figures(record)?)?);
         Ok(())
     };
-    if is_json(path)? {
+    if json::is_json(path)? {
         record::saved_runs(path, &read_text(path)?)?.iter().try_for_each(|run| add(run))?;
     } else {
         let mut table = Table::open(path, &[Field::Input.names(), Field::Output.names()])?;
@@ -68,15 +65,6 @@ pub fn read_measurements(
         return Err(Problem::new("the file has no measurements").in_file(path));
     }
     Ok(measurements)
-}
-
-fn is_json(path: &Path) -> Result<bool, Problem> {
-    if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")) {
-        return Ok(true);
-    }
-    let mut text = open_text(path)?;
-    let start = text.fill_buf().map_err(|error| unreadable(path, error))?;
-    Ok(matches!(start.trim_ascii_start().first(), Some(b'{' | b'[')))
 }
 
 /// A figure of 0 is what tools write for one that they did not measure.

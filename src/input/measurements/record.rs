@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use jiff::fmt::strtime;
+use jiff::civil::Date;
 use serde_json::{Map, Value};
 use strum::{EnumIter, IntoEnumIterator};
 
-use crate::input::Problem;
-use crate::input::model_config::strict_json;
-use crate::input::table::{Column, Row, Table};
+use crate::input::table::{self, Column, Row, Table};
+use crate::input::{Problem, json};
 
 /// No count, rate or time in a benchmark comes near this.
 const LARGEST: f64 = 1e9;
@@ -75,8 +74,8 @@ pub(super) trait Record {
     fn path(&self) -> &Path;
     fn text(&self, field: Field) -> Option<String>;
     fn number(&self, field: Field) -> Result<Option<f64>, Problem>;
-    /// A date that names its day.
-    fn day(&self) -> Result<Option<(i16, i8)>, Problem>;
+    /// A day of the month in which it ran.
+    fn month(&self) -> Result<Option<Date>, Problem>;
 
     fn problem(&self, field: Field, message: &str) -> Problem {
         Problem::new(message).in_file(self.path()).on_line(self.line()).at_key(field.names()[0])
@@ -102,22 +101,8 @@ pub(super) trait Record {
     }
 
     fn flag(&self, field: Field) -> Result<bool, Problem> {
-        match self.text(field).unwrap_or_default().to_lowercase().as_str() {
-            "true" | "yes" | "y" | "1" | "wahr" | "vrai" => Ok(true),
-            "false" | "no" | "n" | "0" | "falsch" | "faux" | "" => Ok(false),
-            other => Err(self.problem(field, &format!("{other:?} is neither true nor false"))),
-        }
-    }
-
-    fn month(&self) -> Result<Option<(i16, i8)>, Problem> {
-        const SPELLINGS: [&str; 8] =
-            ["%Y-%m", "%Y/%m", "%m/%Y", "%m.%Y", "%b-%y", "%b %Y", "%B %Y", "%Y%m%d-%H%M%S"];
-        let Some(text) = self.text(Field::Date) else { return Ok(None) };
-        let month = SPELLINGS.iter().find_map(|spelling| {
-            let time = strtime::parse(spelling, &text).ok()?;
-            Some((time.year().filter(|&year| year > 2000)?, time.month()?))
-        });
-        if month.is_some() { Ok(month) } else { self.day() }
+        let flag = self.text(field).map_or(Ok(false), |text| table::flag(&text));
+        flag.map_err(|cause| self.problem(field, &cause))
     }
 }
 
@@ -150,10 +135,13 @@ impl Record for TableRecord<'_> {
         self.columns[field as usize].map_or(Ok(None), |column| self.row.number(column))
     }
 
-    fn day(&self) -> Result<Option<(i16, i8)>, Problem> {
-        let time = self.columns[Field::Date as usize]
-            .map_or(Ok(None), |column| self.row.date_time(column))?;
-        Ok(time.map(|time| (time.year(), time.month())))
+    fn month(&self) -> Result<Option<Date>, Problem> {
+        let Some(column) = self.columns[Field::Date as usize] else { return Ok(None) };
+        match table::month(&self.row.text(column)) {
+            Some(month) => Ok(Some(month)),
+            // Other rows may show whether the day or the month comes first.
+            None => Ok(self.row.date_time(column)?.map(|time| time.date())),
+        }
     }
 }
 
@@ -166,7 +154,7 @@ pub(super) struct SavedRun<'a> {
 
 /// A file holds one run, a list of them, or several one after another (`--append-result`).
 pub(super) fn saved_runs<'a>(path: &'a Path, text: &str) -> Result<Vec<SavedRun<'a>>, Problem> {
-    let text = strict_json(text);
+    let text = json::strict(text);
     let mut values = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
     let (mut runs, mut line, mut counted) = (Vec::new(), 1, 0);
     loop {
@@ -192,11 +180,7 @@ pub(super) fn saved_runs<'a>(path: &'a Path, text: &str) -> Result<Vec<SavedRun<
 
 impl SavedRun<'_> {
     fn value(&self, key: &str) -> Option<f64> {
-        let value = self.fields.get(key)?;
-        value
-            .as_f64()
-            .or_else(|| value.as_str()?.trim().parse().ok())
-            .filter(|value| value.is_finite())
+        json::number(self.fields.get(key)?)
     }
 
     /// Fills in the fields that follow from the run's totals.
@@ -259,8 +243,7 @@ impl Record for SavedRun<'_> {
         self.text(field).map(read).transpose()
     }
 
-    fn day(&self) -> Result<Option<(i16, i8)>, Problem> {
-        let date = self.text(Field::Date).and_then(|text| crate::input::table::date(&text));
-        Ok(date.map(|date| (date.year(), date.month())))
+    fn month(&self) -> Result<Option<Date>, Problem> {
+        Ok(self.text(Field::Date).and_then(|text| table::month(&text)))
     }
 }

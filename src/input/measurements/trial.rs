@@ -79,7 +79,8 @@ impl<'a> Reader<'a> {
             None => Err(record.problem(field, "the mean length in tokens is missing")),
         };
         let (input, output) = (length(Field::Input)?, length(Field::Output)?);
-        let (date, speculative) = (record.month()?, record.flag(Field::Speculative)?);
+        let date = record.month()?.map(|date| (date.year(), date.month()));
+        let speculative = record.flag(Field::Speculative)?;
         let split = Split::read(record, defaults)?;
 
         let accelerator = match record.text(Field::Gpu) {

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::Problem;
 use super::file::read_text;
+use super::{Problem, json};
 use crate::catalog::Model;
 
 const CONFIG: &str = "config.json";
@@ -49,13 +49,8 @@ pub fn read_model(path: &Path) -> Result<Model, Problem> {
         .map_err(|problem| problem.in_file(&path))
 }
 
-/// Python writes infinities and NaN as bare words, though JSON has no such numbers.
-pub(super) fn strict_json(text: &str) -> String {
-    text.replace("-Infinity", "null").replace("Infinity", "null").replace("NaN", "null")
-}
-
 fn object(text: &str) -> Result<Map<String, Value>, Problem> {
-    serde_json::from_str(&strict_json(text)).map_err(|error| {
+    serde_json::from_str(&json::strict(text)).map_err(|error| {
         Problem::new(format!("this is not a model's JSON config: {error}"))
             .on_line(error.line())
             .help("the config.json from the model's Hugging Face repository, as it is")
@@ -103,8 +98,7 @@ impl Config<'_> {
         let Some((key, value)) = keys.iter().find_map(|key| Some((key, self.get(key)?))) else {
             return Ok(None);
         };
-        let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-        match number
+        match json::number(value)
             .filter(|number| number.fract() == 0.0 && (0.0..=Self::LARGEST).contains(number))
         {
             Some(number) => Ok(Some(number as u32)),

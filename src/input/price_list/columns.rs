@@ -1,12 +1,15 @@
 //! One row of a table of quotes, as the keys of an offer.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use serde_yaml::{Mapping, Value};
 
 use super::headings::{self, Cell, Field, Kind, Meaning, Unit};
-use super::{ListKeys, Listing, name_from};
+use super::listing::{Listing, name_from};
+use super::{ListKeys, chips};
 use crate::input::Problem;
-use crate::input::table::{Column, Row, simplified};
+use crate::input::table::{self, Column, Row, Table, simplified};
 use crate::units::Share;
 
 /// What stops a row from being read.
@@ -21,6 +24,7 @@ pub(super) enum Fault {
 pub(super) struct Columns<'a> {
     fields: Vec<(Column, &'static Field)>,
     prices: Vec<(Column, Kind)>,
+    down_payments: Vec<Column>,
     provider: &'a str,
     unit: Unit,
 }
@@ -29,30 +33,59 @@ fn not_dollars(text: &str) -> Problem {
     Problem::new(format!("{text:?} is not in US dollars")).help("converting the prices to dollars")
 }
 
+/// Refuses a price's heading that is, or may be, in another currency.
+fn check_currency(heading: &str, title: &str) -> Result<(), Problem> {
+    let says_dollars = heading.contains('$') || simplified(heading).contains("usd");
+    if headings::names_another_currency(heading) {
+        Err(not_dollars(heading))
+    } else if says_dollars {
+        Ok(())
+    } else if headings::names_another_currency(title) {
+        let problem = Problem::new(format!(
+            "the text above the header names another currency, so {heading:?} may not be in US dollars"
+        ));
+        Err(problem.help("prices in dollars, with $ in their headings"))
+    } else if heading.contains(char::REPLACEMENT_CHARACTER) {
+        // Excel's plain CSV writes € and £ this way.
+        let problem = Problem::new(format!(
+            "{heading:?} has a sign that is not UTF-8, and may be a currency's"
+        ));
+        Err(problem.help("saving the file as CSV UTF-8"))
+    } else {
+        Ok(())
+    }
+}
+
 impl<'a> Columns<'a> {
-    pub(super) fn new(row: &[String], provider: &'a str, list: &ListKeys) -> Result<Self, Problem> {
-        let (mut fields, mut prices) = (Vec::new(), Vec::new());
-        for (place, heading) in row.iter().enumerate() {
+    pub(super) fn new(table: &Table, provider: &'a str, list: &ListKeys) -> Result<Self, Problem> {
+        let (mut fields, mut prices, mut down_payments) = (Vec::new(), Vec::new(), Vec::new());
+        // A price may be given again in another unit, and then the first column is enough.
+        let mut first_units = HashMap::new();
+        for (place, heading) in table.headings().iter().enumerate() {
             match headings::meaning(heading) {
                 Some(Meaning::Field(field, rank)) => fields.push((rank, Column(place), field)),
-                Some(Meaning::Price(_)) if headings::names_another_currency(heading) => {
-                    return Err(not_dollars(heading));
+                Some(Meaning::Price(kind)) => {
+                    check_currency(heading, table.title())?;
+                    let unit = Unit::named_in(heading);
+                    if *first_units.entry((kind, headings::upfront_in(heading))).or_insert(unit)
+                        == unit
+                    {
+                        prices.push((Column(place), kind));
+                    }
                 }
-                Some(Meaning::Price(kind)) => prices.push((Column(place), kind)),
+                Some(Meaning::DownPayment) => down_payments.push(Column(place)),
                 None => {}
             }
         }
         fields.sort_by_key(|(rank, ..)| *rank);
         let fields = fields.into_iter().map(|(_, column, field)| (column, field));
         let fields = fields.unique_by(|(_, field)| field.key).collect_vec();
-        let prices = prices.into_iter();
-        let prices =
-            prices.unique_by(|(column, kind)| (*kind, headings::upfront_in(&row[column.0])));
         // A blank beside other rows' providers is most likely a merged cell, not the file's name.
         let has_providers = fields.iter().any(|(_, field)| field.key == "provider");
         Ok(Self {
             fields,
-            prices: prices.collect(),
+            prices,
+            down_payments,
             provider: if has_providers && list.provider.is_none() { "" } else { provider },
             unit: list.prices_per.map(|per| Unit::named_in(&per.0.to_string())).unwrap_or_default(),
         })
@@ -90,6 +123,7 @@ impl<'a> Columns<'a> {
         }
         self.count_in_chip(row, listing)?;
         self.identify(row, listing)?;
+        self.refuse_down_payment(row)?;
         let mut reserved = Vec::new();
         for &(column, kind) in &self.prices {
             let Some(price) = self.price(row, column)? else { continue };
@@ -103,11 +137,10 @@ impl<'a> Columns<'a> {
                 Kind::Reserved(Some(months)) => {
                     let mut term = term.clone();
                     term.extend([("months".into(), months.into()), ("price".into(), price.into())]);
-                    let said = ["row.months", "row.kind"].map(|key| self.text(row, key));
-                    let said = said.iter().flatten().find_map(|text| headings::upfront_in(text));
-                    if let Some(share) = headings::upfront_in(row.heading(column)).or(said) {
-                        term.insert("upfront".into(), share.into());
-                    }
+                    term.extend(
+                        self.upfront_in_words(row, column)
+                            .map(|share| ("upfront".into(), share.into())),
+                    );
                     reserved.push(Value::from(term));
                     continue;
                 }
@@ -115,9 +148,11 @@ impl<'a> Columns<'a> {
                     return Err(Fault::Row("a reserved price has no term in months".into()));
                 }
             };
-            if listing.keys.insert(key.into(), value).is_some() {
+            if listing.keys.insert(key.into(), value.clone()).is_some_and(|other| other != value) {
                 let problem = row.problem(column, format!("two columns give the {key} price"));
-                return Err(Fault::Table(problem.help("a heading that says what each is for")));
+                return Err(Fault::Table(
+                    problem.help("keeping one, or a heading that says what each is for"),
+                ));
             }
         }
         if !reserved.is_empty() {
@@ -126,11 +161,28 @@ impl<'a> Columns<'a> {
         Ok(())
     }
 
+    /// Left unread, money paid at the start would make a contract look cheaper than it is.
+    fn refuse_down_payment(&self, row: &Row) -> Result<(), Fault> {
+        let is_paid = |column: &&Column| !matches!(row.number(**column), Ok(None | Some(0.0)));
+        let Some(&column) = self.down_payments.iter().find(is_paid) else { return Ok(()) };
+        let problem = row.problem(column, "the price may or may not include this upfront amount");
+        let help = "a price with it spread over the term, and its share in a column upfront";
+        Err(Fault::Table(problem.help(help)))
+    }
+
+    /// The share that words like `all upfront` give, in a price's heading or else in its row.
+    fn upfront_in_words(&self, row: &Row, price: Column) -> Option<&'static str> {
+        let in_row = |key| headings::upfront_in(&self.text(row, key)?);
+        headings::upfront_in(row.heading(price))
+            .or_else(|| in_row("row.months"))
+            .or_else(|| in_row("row.kind"))
+    }
+
     /// Takes the node's size from a chip written as `8x H100`.
     fn count_in_chip(&self, row: &Row, listing: &mut Listing) -> Result<(), Fault> {
         let text = self.text(row, "gpu").unwrap_or_default();
-        let Some((count, chip)) = headings::counted_chip(&text) else { return Ok(()) };
-        listing.set("gpu", headings::chip_name(chip));
+        let Some((count, chip)) = chips::counted(&text) else { return Ok(()) };
+        listing.set("gpu", chips::bare_name(chip));
         match listing.keys.get("gpus_per_node").and_then(Value::as_u64) {
             Some(size) if size == count => {}
             None if count <= 8 => listing.set("gpus_per_node", count),
@@ -141,8 +193,8 @@ impl<'a> Columns<'a> {
 
     /// Checks that the row says what is sold and by whom, and gives it a name if it has none.
     fn identify(&self, row: &Row, listing: &mut Listing) -> Result<(), Fault> {
-        let flag = self.text(row, "row.marketplace").and_then(|text| headings::flag(&text));
-        listing.is_marketplace = flag == Some(true);
+        let flag = self.text(row, "row.marketplace").map_or(Ok(false), |text| table::flag(&text));
+        listing.is_marketplace = flag.map_err(Fault::Row)?;
         for (key, what) in [("gpu", "chip"), ("provider", "provider")] {
             if listing.text(key).is_empty() {
                 return Err(Fault::Row(format!("it names no {what}")));
@@ -196,12 +248,21 @@ impl<'a> Columns<'a> {
         match (kind, term, unknown) {
             (Kind::ByRow, ..) if said.contains(&Kind::Spot) => Ok(Kind::Spot),
             (_, Some(term), _) => Ok(term),
+            (Kind::ByRow, _, None) if said.is_empty() && self.pays_upfront(row) => {
+                Ok(Kind::Reserved(None))
+            }
             (Kind::ByRow, _, None) => Ok(said.pop().unwrap_or(Kind::OnDemand)),
             (.., Some(text)) => {
                 Err(Fault::Row(format!("{text:?} is not on-demand, spot or a term")))
             }
             _ => Ok(kind),
         }
+    }
+
+    /// Whether the row has an upfront share, which only a contract can.
+    fn pays_upfront(&self, row: &Row) -> bool {
+        let share = self.field("term.upfront").and_then(|at| value(row, at, Cell::Share).ok()?);
+        share.and_then(|share| share.as_str()?.parse().ok()).is_some_and(|Share(share)| share > 0.0)
     }
 
     /// A price as a scenario would write it; `None` if it is blank or zero, and so not offered.
@@ -253,14 +314,12 @@ fn value(row: &Row, column: Column, cell: Cell) -> Result<Option<Value>, Fault> 
     }
     Ok(Some(match cell {
         Cell::Name | Cell::Text => text.as_ref().into(),
-        Cell::Chip => headings::chip_name(&text).into(),
+        Cell::Chip => chips::bare_name(&text).into(),
         Cell::Count if text.eq_ignore_ascii_case("unlimited") => return Ok(None),
         Cell::Count => {
             row.count(column).map_err(|problem| Fault::Row(problem.message))?.unwrap_or(0).into()
         }
-        Cell::Flag => headings::flag(&text)
-            .ok_or_else(|| Fault::Row(format!("{text:?} is neither yes nor no")))?
-            .into(),
+        Cell::Flag => table::flag(&text).map_err(Fault::Row)?.into(),
         Cell::Measure | Cell::Share => {
             let start = text.find(|c: char| c.is_alphabetic() || c == '%').unwrap_or(text.len());
             let (amount, unit) = match (simplified(&text).as_str(), text.split_at(start)) {
@@ -274,7 +333,7 @@ fn value(row: &Row, column: Column, cell: Cell) -> Result<Option<Value>, Fault> 
             // A workbook stores 25% as 0.25, whatever its heading says.
             let is_stored_share = cell == Cell::Share && amount <= 1.0;
             let unit = in_heading.filter(|_| !is_stored_share).unwrap_or(unit);
-            let written = format!("{amount}{unit}");
+            let written = format!("{amount}{}", unit.replace(' ', ""));
             if let (Cell::Share, Err(error)) = (cell, written.parse::<Share>()) {
                 return Err(Fault::Table(row.problem(column, error)));
             }

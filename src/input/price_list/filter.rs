@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{ListKeys, Listing};
+use super::ListKeys;
+use super::listing::Listing;
 use crate::catalog::Catalog;
 use crate::input::{Context, Key, Name, OneOrList, Problem, names};
 

@@ -2,9 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::catalog::Catalog;
 use crate::input::table::simplified;
-use crate::units::Bytes;
 
 /// How a column's cells are read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -93,10 +91,12 @@ pub(super) enum Meaning {
     /// With the place of its heading among the field's, where a lower one is surer.
     Field(&'static Field, usize),
     Price(Kind),
+    /// An amount of money that is paid at the start, on top of the price.
+    DownPayment,
 }
 
 /// What a price is quoted for, as far as some text says.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Unit {
     pub(super) per: Option<&'static str>,
     pub(super) time: Option<&'static str>,
@@ -108,6 +108,10 @@ const PRICE_WORDS: &str = "price prices rate cost costs other usd us list listed
     per a on demand ondemand payg pay as you go spot preemptible interruptible reserved committed \
     commit commitment cud ri contract term all no upfront gpu gpuh gpuhr gpuhour node nodehour \
     instance server";
+
+/// The brackets around a heading's unit.
+const OPENING: [char; 3] = ['(', '[', '（'];
+const CLOSING: [char; 3] = [')', ']', '）'];
 
 /// The runs of letters and of digits, in lower case.
 fn words(text: &str) -> Vec<String> {
@@ -207,7 +211,7 @@ pub(super) fn upfront_in(text: &str) -> Option<&'static str> {
 }
 
 pub(super) fn meaning(heading: &str) -> Option<Meaning> {
-    let without_unit = heading.split(['(', '[']).next().unwrap_or_default();
+    let without_unit = heading.split(OPENING).next().unwrap_or_default();
     let field = [heading, without_unit].map(simplified).into_iter().find_map(|name| {
         FIELDS.iter().find_map(|field| {
             let own = simplified(field.key.rsplit('.').next().unwrap_or_default());
@@ -216,17 +220,21 @@ pub(super) fn meaning(heading: &str) -> Option<Meaning> {
         })
     });
     let words = words(heading);
-    let is_money = heading.contains('$') || has_any(&words, &["price", "rate", "usd", "cost"]);
-    let is_down_payment = has_any(&words, &["upfront"]) && upfront_in(heading).is_none();
-    let kind = Kind::named_in(heading).or(is_money.then_some(Kind::ByRow));
-    let price = kind.filter(|_| is_about_a_price(heading) && !is_down_payment).map(Meaning::Price);
-    field.filter(|_| !heading.contains('$')).or(price)
+    let is_money =
+        heading.contains('$') || has_any(&words, &["price", "rate", "usd", "cost", "fee"]);
+    let is_upfront = has_any(&words, &["upfront"]) && upfront_in(heading).is_none();
+    let is_amount = is_money && !heading.contains('%') && Unit::named_in(heading).time.is_none();
+    match (field, Kind::named_in(heading)) {
+        _ if is_upfront && is_amount => Some(Meaning::DownPayment),
+        (Some(field), _) if !heading.contains('$') => Some(field),
+        _ if is_upfront || !is_about_a_price(heading) => None,
+        (_, kind) => kind.or(is_money.then_some(Kind::ByRow)).map(Meaning::Price),
+    }
 }
 
 /// The unit that a heading gives in brackets, like `Node power (kW)`, or by a percent sign.
 pub(super) fn unit_in(heading: &str) -> Option<&str> {
-    let bracketed =
-        heading.split_once(['(', '[']).map(|(_, rest)| rest.trim_end_matches([')', ']']));
+    let bracketed = heading.split_once(OPENING).map(|(_, rest)| rest.trim_end_matches(CLOSING));
     bracketed.or(heading.contains('%').then_some("%"))
 }
 
@@ -234,44 +242,9 @@ const CURRENCIES: [&str; 12] =
     ["eur", "euro", "euros", "gbp", "jpy", "cny", "inr", "chf", "cad", "aud", "sek", "sgd"];
 
 pub(super) fn names_another_currency(text: &str) -> bool {
-    text.contains(['€', '£', '¥', '₹']) || has_any(&words(text), &CURRENCIES)
-}
-
-pub(super) fn flag(text: &str) -> Option<bool> {
-    match text.to_lowercase().as_str() {
-        "yes" | "y" | "true" | "1" | "x" => Some(true),
-        "no" | "n" | "false" | "0" => Some(false),
-        _ => None,
-    }
-}
-
-/// The count and the chip in `8x H100`, `H100 x8` or `H100:8`.
-pub(super) fn counted_chip(text: &str) -> Option<(u64, &str)> {
-    let count = |digits: &str| digits.trim().parse().ok();
-    let times = ['x', 'X', '×'];
-    let leading = text.split_once(times).and_then(|(digits, chip)| Some((count(digits)?, chip)));
-    let trailing = || {
-        // The X of `MI300X` or `RTX 4090` is part of a word.
-        let spaced = text.rsplit_once(times).filter(|(chip, _)| chip.ends_with(' '));
-        let (chip, digits) = text.rsplit_once(':').or(spaced)?;
-        Some((count(digits)?, chip))
-    };
-    leading.or_else(trailing).filter(|(_, chip)| !chip.trim().is_empty())
-}
-
-/// A chip's name without the words around it: `NVIDIA HGX H100 SXM5 80GB` is `H100 SXM5`.
-pub(super) fn chip_name(text: &str) -> String {
-    let extra = ["nvidia", "amd", "instinct", "geforce", "hgx", "dgx", "gpu", "oam"];
-    let is_extra = |word: &str| extra.contains(&word) || word.starts_with("hbm");
-    let words = text.split_whitespace().filter(|word| !is_extra(&word.to_lowercase()));
-    let name = words.format(" ").to_string();
-    let is_size = |word: &&str| word.parse::<Bytes>().is_ok();
-    let bare = name.split(' ').filter(|word| !is_size(word)).join(" ");
-    // The size may go only if it is the chip's own: an A100 40GB is not the catalog's A100.
-    let size = name.split(' ').find_map(|word| word.parse::<Bytes>().ok());
-    let is_own = |size: Bytes| {
-        let own = Catalog::builtin().accelerator(&bare).map(|chip| chip.labelled_memory);
-        own.is_some_and(|own| (size / own - 1.0).abs() < 0.08)
-    };
-    if size.is_some_and(is_own) { bare } else { name }
+    let before_sign = text.split_once('$').map_or("", |(before, _)| before);
+    let country = before_sign.rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    ["A", "AU", "C", "CA", "HK", "NZ", "R", "S"].contains(&country)
+        || text.contains(['€', '£', '¥', '₹'])
+        || has_any(&words(text), &CURRENCIES)
 }

@@ -3,9 +3,11 @@
 //! Each format turns its rows into the keys of a written offer, so one set of checks serves all.
 
 mod alone;
+mod chips;
 mod columns;
 mod filter;
 mod headings;
+mod listing;
 mod quotes;
 mod skypilot;
 mod tally;
@@ -14,20 +16,19 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use alone::{Listed, Selection};
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_yaml::{Mapping, Value};
+use serde_yaml::Value;
 use strum::{EnumString, VariantNames};
 pub use tally::{LeftOut, PriceList};
 
 use self::filter::Filter;
+use self::listing::{Contents, Listing};
 use super::decode::{Part, all};
 use super::offer::{self, OfferKeys, SpotKeys};
 use super::table::Table;
 use super::{
-    Choice, Context, Key, Name, OneOrList, Problem, ShortOrMap, file, limits, names, plausible,
-    yaml,
+    Choice, Context, Key, Name, OneOrList, Problem, ShortOrMap, limits, names, plausible, yaml,
 };
 use crate::catalog::Catalog;
 use crate::scenario::Offer;
@@ -87,42 +88,6 @@ enum PricesPer {
     NodeMonth,
 }
 
-/// One offer as a list gives it.
-#[derive(Debug, Clone)]
-struct Listing {
-    /// The first of its rows.
-    line: usize,
-    /// How many rows it was made from.
-    rows: usize,
-    /// The keys that would write it in a scenario.
-    keys: Mapping,
-    is_marketplace: bool,
-    /// Why it cannot be used, if its format already shows that.
-    fault: Option<String>,
-}
-
-impl Listing {
-    fn new(line: usize) -> Self {
-        Self { line, rows: 1, keys: Mapping::new(), is_marketplace: false, fault: None }
-    }
-
-    fn set(&mut self, key: &str, value: impl Into<Value>) {
-        self.keys.insert(key.into(), value.into());
-    }
-
-    fn text(&self, key: &str) -> &str {
-        self.keys.get(key).and_then(Value::as_str).unwrap_or_default()
-    }
-}
-
-/// What a file holds, before any filter.
-#[derive(Debug, Clone, Default)]
-struct Contents {
-    listings: Vec<Listing>,
-    /// The headings of columns that mean nothing here.
-    unread_columns: Vec<String>,
-}
-
 pub(super) fn builtin_input() -> ListInput {
     OneOrList::One(ShortOrMap::Short(BUILTIN.into()))
 }
@@ -144,6 +109,7 @@ pub(super) fn read(
             ),
         };
         cx.limit(&from, keys.from.as_slice().len(), limits::PRICE_LISTS, "price lists")?;
+        cx.require(&from, !keys.from.as_slice().is_empty(), "the list names no file")?;
         cx.within(&at.field("max_nodes"), keys.max_nodes.unwrap_or(0), 0..=limits::NODES)?;
         let files = keys.from.read_each(&from, cx, |name, at, cx| contents(name, keys, at, cx))?;
         let listings = files.iter().flat_map(|file| &file.listings);
@@ -163,6 +129,7 @@ pub(super) fn read(
             }
             tally.offers = offers.len();
             cx.assume(tally.assumption(file));
+            plausible::note(&offers, cx);
             Some((offers, tally))
         })
     })?;
@@ -176,7 +143,7 @@ fn contents(name: &str, keys: &ListKeys, at: &Key, cx: &mut Context) -> Option<A
         cx.require(at, keys.provider.is_none() && keys.prices_per.is_none(), cause)?;
         return cx.check(at, builtin().map(Arc::new));
     }
-    let path = cx.file(at, name)?;
+    let path = cx.file(at, name, limits::PRICE_LIST_BYTES)?;
     let label = format!("price list {name} {:?} {:?}", keys.provider, keys.prices_per);
     let contents = cx.remember(label, || from_file(&path, keys).map(Arc::new));
     cx.check(at, contents)
@@ -191,7 +158,6 @@ fn builtin() -> Result<Contents, Problem> {
 }
 
 fn from_file(path: &Path, keys: &ListKeys) -> Result<Contents, Problem> {
-    file::open(path, limits::PRICE_LIST_BYTES)?;
     // SkyPilot keeps each catalog as CLOUD/vms.csv.
     let named_by = match path.file_stem() {
         Some(stem) if stem.eq_ignore_ascii_case("vms") => path.parent().and_then(Path::file_name),
@@ -214,22 +180,6 @@ fn from_file(path: &Path, keys: &ListKeys) -> Result<Contents, Problem> {
         return skypilot::read(table, provider);
     }
     quotes::read(table, provider, keys)
-}
-
-/// Refuses a table that has run past the limit on rows.
-fn check_length(line: usize, path: &Path) -> Result<(), Problem> {
-    if line > limits::PRICE_ROWS {
-        let cause = format!("the price list passes the limit of {} rows", limits::PRICE_ROWS);
-        return Err(Problem::new(cause).in_file(path));
-    }
-    Ok(())
-}
-
-/// A name for an offer that has none, from the parts that tell it apart.
-fn name_from(parts: &[&str]) -> String {
-    let is_gap = |c: char| !c.is_alphanumeric() && !"._-".contains(c);
-    let words = parts.iter().flat_map(|part| part.split(is_gap)).filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).join("-")
 }
 
 /// The offer that a listing describes, or the reason why there is none.

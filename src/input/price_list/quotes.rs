@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use serde_yaml::Value;
 
+use super::ListKeys;
 use super::columns::{Columns, Fault};
 use super::headings::{self, Field, Meaning};
-use super::{Contents, ListKeys, Listing, check_length};
+use super::listing::{Contents, Listing, check_length};
 use crate::input::table::Table;
 use crate::input::{Problem, limits};
 
@@ -18,7 +19,7 @@ pub(super) fn is_header(row: &[String]) -> bool {
 
 pub(super) fn read(mut table: Table, provider: &str, list: &ListKeys) -> Result<Contents, Problem> {
     let path = table.path().to_owned();
-    let columns = Columns::new(table.headings(), provider, list).map_err(|p| p.in_file(&path))?;
+    let columns = Columns::new(&table, provider, list).map_err(|p| p.in_file(&path))?;
     let unread_columns = columns.unread(table.headings());
     let mut listings: Vec<Listing> = Vec::new();
     // For each name, how many offers have taken it and the place of the last.
@@ -54,7 +55,7 @@ fn absorb(earlier: &mut Listing, row: &Listing) -> bool {
         ["name", "reserved", "source", "date"].iter().any(|free| key == free)
             || earlier.keys.get(key).is_none_or(|old| old == value)
     };
-    if !row.keys.iter().all(agrees) {
+    if earlier.is_marketplace != row.is_marketplace || !row.keys.iter().all(agrees) {
         return false;
     }
     for (key, value) in &row.keys {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::{Contents, Listing, check_length, name_from};
+use super::listing::{Contents, Listing, check_length, name_from};
 use crate::input::Problem;
 use crate::input::table::{Column, Row, Table, find_column};
 
@@ -21,8 +21,8 @@ struct Instance {
     accelerator: String,
     /// The count of GPUs, where it is a whole number.
     gpus: Option<u32>,
-    /// The `GpuInfo` cell, which tells apart the cards that share a name.
-    info: String,
+    /// The catalog's name for the card.
+    chip: String,
     region: String,
 }
 
@@ -62,13 +62,10 @@ pub(super) fn read(mut table: Table, provider: &str) -> Result<Contents, Problem
             |column: Option<Column>| column.map(|at| row.text(at).into_owned()).unwrap_or_default();
         let gpus =
             row.number(count).ok().flatten().filter(|gpus| gpus.fract() == 0.0 && *gpus >= 1.0);
-        let instance = Instance {
-            name: text(Some(name)),
-            accelerator: text(Some(accelerator)),
-            gpus: gpus.map(|gpus| gpus as u32),
-            info: text(info).to_lowercase(),
-            region: text(region),
-        };
+        let (name, accelerator) = (text(Some(name)), text(Some(accelerator)));
+        let gpus = gpus.map(|gpus| gpus as u32);
+        let chip = chip(&name, &accelerator, &text(info), gpus.unwrap_or(1));
+        let instance = Instance { name, accelerator, gpus, chip, region: text(region) };
         let zones =
             instances.entry(instance).or_insert(Zones { line: row.line, ..Zones::default() });
         zones.add(&row, price, spot)?;
@@ -135,7 +132,7 @@ fn listing(
     listing.is_marketplace = is_marketplace(&instance.name);
     listing.set("name", name_from(&[provider, name, &instance.region]));
     listing.set("provider", provider);
-    listing.set("gpu", chip(instance));
+    listing.set("gpu", instance.chip.as_str());
     listing.set("gpus_per_node", instance.gpus.unwrap_or(1));
     if !instance.region.is_empty() {
         listing.set("region", instance.region.trim_start_matches([',', ' ']));
@@ -167,15 +164,16 @@ fn is_marketplace(instance: &str) -> bool {
         || instance.ends_with("_community")
 }
 
-/// The catalog's name for the card. SkyPilot has one name for several.
-fn chip(instance: &Instance) -> String {
-    let (name, accelerator) = (instance.name.to_lowercase(), instance.accelerator.to_lowercase());
-    let says = |word: &str| name.contains(word) || instance.info.contains(word);
+/// The catalog's name for the card. SkyPilot has one name for several, which the instance's name and
+/// `GpuInfo` tell apart.
+fn chip(instance: &str, accelerator: &str, info: &str, gpus: u32) -> String {
+    let [name, accelerator, info] = [instance, accelerator, info].map(str::to_lowercase);
+    let says = |word: &str| name.contains(word) || info.contains(word);
     // Azure's NC machines hold PCIe cards, and its ND machines SXM boards.
     let is_azure_card = name.starts_with("standard_nc");
     let is_runpod = name.ends_with("_secure") || name.ends_with("_community");
     // Vast gives all the cards' memory together, so only this much proves 80 GB for each.
-    let has_80_gb = mebibytes(&instance.info) / instance.gpus.unwrap_or(1) >= 80_000;
+    let has_80_gb = mebibytes(&info) / gpus >= 80_000;
     let chip = match accelerator.as_str() {
         "h100" if says("nvl") || is_azure_card => "h100-nvl",
         "h100" if says("pcie") || (is_runpod && !says("sxm")) => "h100-pcie",

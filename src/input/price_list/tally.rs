@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
-use super::{BUILTIN, Contents, Listing};
+use super::BUILTIN;
+use super::listing::{Contents, Listing};
 
 /// What was understood of one price list.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

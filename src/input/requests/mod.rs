@@ -8,13 +8,11 @@ pub(super) use keys::{
 };
 use keys::{ClassKeys, RequestsKeys};
 
+use super::limits::TRACE_CLASSES;
 use super::trace::{self, Cut, Hits};
 use super::{Context, Key, Name, OneOrList, Problem, ShortOrMap, limits};
 use crate::scenario::{Burst, Disaggregation, Levers, RequestClass, Sizes, Speculation, Spread};
 use crate::units::{Rate, Share, Tokens, significant};
-
-/// The most classes that a trace is cut into.
-const TRACE_CLASSES: usize = 64;
 
 /// The keys of one workload that are read here, and what they depend on.
 pub(super) struct Keys<'a> {
@@ -253,7 +251,7 @@ fn read_trace(
     let options =
         trace::Options { time_unit: one.time_unit, cut, hits, max_context: keys.max_context };
     let at = at.field("trace");
-    let path = cx.file(&at, name)?;
+    let path = cx.file(&at, name, limits::TABLE_BYTES)?;
     let summary = cx.remember(format!("trace {name} {options:?}"), || trace::read(&path, &options));
     let summary = cx.check(&at, summary)?;
     cx.assume(format!("The trace {name} {}", summary.notes.join(" ")));

@@ -3,14 +3,12 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use csv::ByteRecord;
-use itertools::Itertools;
 use jiff::civil::DateTime;
 
-use super::time::{self, DayOrder, TimeError};
-use super::{Column, Table, text};
+use super::time::{self, DayOrder, Moment, TimeError};
+use super::{Column, Rows, Table, text};
 use crate::input::Problem;
-use crate::units::{DecimalMark, NumberError, read_number};
+use crate::units::{DecimalMark, NumberError, Seconds, read_number};
 
 /// How one column writes numbers and dates, as far as its first rows show.
 #[derive(Debug, Clone, Copy)]
@@ -20,30 +18,33 @@ pub(super) struct Spelling {
 }
 
 /// Each column's spelling: by its own cells, or else by the whole table's.
-pub(super) fn learn<'a>(
-    columns: usize,
-    rows: impl Iterator<Item = &'a ByteRecord>,
-    usual_mark: Option<DecimalMark>,
-) -> Vec<Spelling> {
-    let (mut marks, mut orders) = (vec![Vec::new(); columns], vec![Vec::new(); columns]);
-    for (column, cell) in rows.flat_map(|row| row.iter().take(columns).enumerate()) {
-        let cell = text(cell);
-        if cell.contains(['.', ',']) {
-            marks[column].extend(DecimalMark::shown_by(without_dollar(&cell)));
-        }
-        orders[column].extend(DayOrder::shown_by(&cell));
-    }
-    let agreed = |marks: &[DecimalMark], otherwise| match marks.iter().all_equal() {
-        true => marks.first().copied().or(otherwise),
-        false => None,
+pub(super) fn learn(columns: usize, rows: &Rows, usual_mark: Option<DecimalMark>) -> Vec<Spelling> {
+    let cells = |column: usize| rows.iter().filter_map(move |(_, row)| row.get(column)).map(text);
+    let marked = |column| cells(column).filter(|cell| cell.contains(['.', ',']));
+    let marks =
+        |column| marked(column).filter_map(|cell| DecimalMark::shown_by(without_dollar(&cell)));
+    // A column of versions, with 0.12 beside 1.0.0rc3, says nothing about the others' numbers.
+    let holds_numbers = |column: &usize| {
+        marked(*column)
+            .all(|cell| read_number(without_dollar(&cell), None) != Err(NumberError::Malformed))
     };
-    let of_table = agreed(&marks.concat(), usual_mark);
-    (marks.iter().zip(orders))
-        .map(|(marks, orders)| Spelling {
-            mark: agreed(marks, of_table),
-            order: orders.into_iter().all_equal_value().ok(),
-        })
-        .collect()
+    let of_table = agreed((0..columns).filter(holds_numbers).flat_map(marks), usual_mark);
+    let spelling = |column| Spelling {
+        mark: agreed(marks(column), of_table),
+        order: agreed(cells(column).filter_map(|cell| DayOrder::shown_by(&cell)), None),
+    };
+    (0..columns).map(spelling).collect()
+}
+
+/// What all the cells show: `otherwise` if none shows anything, and `None` if they differ.
+fn agreed<T: Copy + PartialEq>(
+    mut shown: impl Iterator<Item = T>,
+    otherwise: Option<T>,
+) -> Option<T> {
+    match shown.next() {
+        Some(first) => shown.all(|other| other == first).then_some(first),
+        None => otherwise,
+    }
 }
 
 fn without_dollar(cell: &str) -> &str {
@@ -57,11 +58,20 @@ fn is_nothing(cell: &str) -> bool {
     WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
+/// Yes or no, as people and spreadsheets write it.
+pub(in crate::input) fn flag(text: &str) -> Result<bool, String> {
+    match text.to_lowercase().as_str() {
+        "yes" | "y" | "true" | "1" | "x" | "wahr" | "vrai" => Ok(true),
+        "no" | "n" | "false" | "0" | "falsch" | "faux" => Ok(false),
+        _ => Err(format!("{text:?} is neither yes nor no")),
+    }
+}
+
 /// One row of a [`Table`]. Each reading of a cell gives `None` where it is blank.
-pub(crate) struct Row<'a> {
+pub(in crate::input) struct Row<'a> {
     pub(super) table: &'a Table,
     /// The line of the file, or the row of the sheet, from 1.
-    pub(crate) line: usize,
+    pub(in crate::input) line: usize,
 }
 
 impl Row<'_> {
@@ -70,17 +80,17 @@ impl Row<'_> {
     }
 
     /// A cell's text, trimmed; empty where the row is short.
-    pub(crate) fn text(&self, column: Column) -> Cow<'_, str> {
+    pub(in crate::input) fn text(&self, column: Column) -> Cow<'_, str> {
         text(self.bytes(column))
     }
 
     /// A cell's text, unless it is blank or a word for nothing, such as `n/a`.
-    pub(crate) fn filled(&self, column: Column) -> Option<Cow<'_, str>> {
+    pub(in crate::input) fn filled(&self, column: Column) -> Option<Cow<'_, str>> {
         Some(self.text(column)).filter(|text| !is_nothing(text))
     }
 
     /// Whether the row is a note or a total below the table, and not data.
-    pub(crate) fn is_footer(&self) -> bool {
+    pub(in crate::input) fn is_footer(&self) -> bool {
         let mut filled = self.table.record.iter().map(text).filter(|cell| !cell.is_empty());
         let first = filled.next().unwrap_or_default().to_lowercase();
         let is_total =
@@ -89,12 +99,12 @@ impl Row<'_> {
         is_total || (is_note && filled.next().is_none() && self.table.headings.len() > 1)
     }
 
-    pub(crate) fn heading(&self, column: Column) -> &str {
+    pub(in crate::input) fn heading(&self, column: Column) -> &str {
         self.table.headings.get(column.0).map_or("", String::as_str)
     }
 
     /// Whether a cell starts with a number that the two decimal marks would read differently.
-    pub(crate) fn is_ambiguous(&self, column: Column) -> bool {
+    pub(in crate::input) fn is_ambiguous(&self, column: Column) -> bool {
         let text = self.text(column);
         let mut numbers = text.split(|c: char| !c.is_ascii_digit() && !".,".contains(c));
         let first = numbers.find(|number| !number.is_empty());
@@ -102,22 +112,26 @@ impl Row<'_> {
     }
 
     /// A problem with a cell, placed at its file, line and column.
-    pub(crate) fn problem(&self, column: Column, message: impl Display) -> Problem {
+    pub(in crate::input) fn problem(&self, column: Column, message: impl Display) -> Problem {
         let heading = self.heading(column);
         (Problem::new(message).in_file(&self.table.path).on_line(self.line))
             .at_key(format!("column {heading:?}"))
     }
 
-    /// A finite number, which may have digit groups, a decimal comma or a dollar sign.
-    pub(crate) fn number(&self, column: Column) -> Result<Option<f64>, Problem> {
+    /// A finite number, which may have digit groups, a decimal comma, a dollar sign, or the unit that
+    /// its heading ends with.
+    pub(in crate::input) fn number(&self, column: Column) -> Result<Option<f64>, Problem> {
         if let Some(whole) = time::digits(self.bytes(column)) {
             return Ok(Some(whole as f64));
         }
-        self.filled(column).map(|text| self.number_in(column, &text)).transpose()
+        let Some(text) = self.filled(column) else { return Ok(None) };
+        let mut words = self.heading(column).rsplit(|c: char| !c.is_alphabetic());
+        let unit = words.find(|word| !word.is_empty()).unwrap_or_default();
+        self.number_in(column, text.strip_suffix(unit).unwrap_or(&text)).map(Some)
     }
 
     /// A number that is part of a cell, read as its column writes numbers.
-    pub(crate) fn number_in(&self, column: Column, text: &str) -> Result<f64, Problem> {
+    pub(in crate::input) fn number_in(&self, column: Column, text: &str) -> Result<f64, Problem> {
         let mark = self.table.spellings.get(column.0).and_then(|spelling| spelling.mark);
         read_number(without_dollar(text), mark).map_err(|error| match error {
             NumberError::Malformed => self.problem(column, format!("{text:?} is not a number")),
@@ -128,7 +142,7 @@ impl Row<'_> {
     }
 
     /// A whole number that is not negative. In one, `1,234` and `1.234` can only be thousands.
-    pub(crate) fn count(&self, column: Column) -> Result<Option<u64>, Problem> {
+    pub(in crate::input) fn count(&self, column: Column) -> Result<Option<u64>, Problem> {
         if let Some(whole) = time::digits(self.bytes(column)) {
             return Ok(Some(whole));
         }
@@ -148,7 +162,7 @@ impl Row<'_> {
     }
 
     /// A date with any time of day, moved to UTC if it names an offset.
-    pub(crate) fn date_time(&self, column: Column) -> Result<Option<DateTime>, Problem> {
+    pub(in crate::input) fn date_time(&self, column: Column) -> Result<Option<DateTime>, Problem> {
         if let Some(time) = time::iso(self.bytes(column)) {
             return Ok(Some(time));
         }
@@ -163,26 +177,22 @@ impl Row<'_> {
         })
     }
 
-    /// A moment: a plain number as it stands, a date as seconds since 1970, or a time of day as
-    /// seconds since midnight. The flag says that it was a plain number, whose unit is the caller's.
-    pub(crate) fn moment(&self, column: Column) -> Result<Option<(f64, bool)>, Problem> {
-        let since_1970 = |time: DateTime| {
-            (time.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)).as_secs_f64(), false)
-        };
+    /// A date, a time of day, or a plain number whose unit is the caller's to know.
+    pub(in crate::input) fn moment(&self, column: Column) -> Result<Option<Moment>, Problem> {
         if let Some(time) = time::iso(self.bytes(column)) {
-            return Ok(Some(since_1970(time)));
+            return Ok(Some(time.into()));
         }
         let text = self.text(column);
-        let is_date = text.contains([':', '/'])
-            || text.matches('-').count() > 1
-            || text.contains(|c: char| c.is_alphabetic() && !matches!(c, 'e' | 'E'))
-            || (text.matches('.').count() == 2 && DecimalMark::Comma.read(&text).is_none());
-        if !is_date {
-            return Ok(self.number(column)?.map(|number| (number, true)));
+        let is_number = !text.contains([':', '/'])
+            && text.matches('-').count() < 2
+            && !text.contains(|c: char| c.is_alphabetic() && !matches!(c, 'e' | 'E'))
+            && (text.matches('.').count() != 2 || DecimalMark::Comma.read(&text).is_some());
+        if is_number {
+            return Ok(self.number(column)?.map(Moment::Number));
         }
         match time::of_day(&text) {
-            Some(seconds) => Ok(Some((seconds, false))),
-            None => Ok(self.date_time(column)?.map(since_1970)),
+            Some(seconds) => Ok(Some(Moment::TimeOfDay(Seconds(seconds)))),
+            None => Ok(self.date_time(column)?.map(Moment::from)),
         }
     }
 }

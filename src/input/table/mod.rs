@@ -13,9 +13,10 @@ use std::cmp::Reverse;
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-pub(super) use cell::Row;
+pub(super) use cell::{Row, flag};
 use csv::ByteRecord;
 use itertools::Itertools;
+pub(super) use time::{EPOCH_HOUR_OF_WEEK, Moment, SPREADSHEET_DAYS, date_time, month, weekday};
 
 use super::{Problem, limits};
 use crate::units::DecimalMark;
@@ -46,6 +47,7 @@ pub(super) struct Column(pub(super) usize);
 /// A table being read, one row at a time.
 pub(super) struct Table {
     path: PathBuf,
+    title: String,
     headings: Vec<String>,
     spellings: Vec<cell::Spelling>,
     header: ByteRecord,
@@ -65,11 +67,6 @@ pub(super) fn find_column(headings: &[String], names: &[&str]) -> Option<Column>
     let headings: Vec<String> = headings.iter().map(|heading| simplified(heading)).collect();
     let place = |name: String| headings.iter().position(|heading| *heading == name);
     names.iter().map(|name| simplified(name)).find_map(place).map(Column)
-}
-
-/// A date in any spelling that leaves no doubt.
-pub(super) fn date(text: &str) -> Option<jiff::civil::Date> {
-    time::read(text, None).ok().map(|time| time.date())
 }
 
 fn text(cell: &[u8]) -> Cow<'_, str> {
@@ -125,7 +122,7 @@ impl Table {
     ) -> Result<Option<Self>, Problem> {
         let cuts =
             if workbook::is_one(path)? { workbook::cuts(path)? } else { delimited::cuts(path)? };
-        let mut best: Option<(Rows, Cut)> = None;
+        let mut best: Option<(usize, Rows, Cut)> = None;
         for mut cut in cuts {
             let mut rows = Rows::new();
             read_rows(&mut cut.next, &mut rows, HEADER_ROWS)?;
@@ -139,29 +136,37 @@ impl Table {
             let Some(header) = accepted.min_by_key(|&row| Reverse(width(&rows[row].1))) else {
                 continue;
             };
-            rows.drain(..header);
-            let earlier = best.as_ref().and_then(|(_, best)| best.sheet.as_ref());
+            let earlier = best.as_ref().and_then(|(.., best)| best.sheet.as_ref());
             if let Some((one, other)) = earlier.zip(cut.sheet.as_ref()) {
                 let cause = format!("the sheets {one:?} and {other:?} both hold such a table");
                 let help = "joining them, or hiding the one that is not meant";
                 return Err(Problem::new(cause).in_file(path).help(help));
             }
-            if best.as_ref().is_none_or(|(best, _)| width(&rows[0].1) > width(&best[0].1)) {
-                best = Some((rows, cut));
+            if best
+                .as_ref()
+                .is_none_or(|(at, best, _)| width(&rows[header].1) > width(&best[*at].1))
+            {
+                best = Some((header, rows, cut));
             }
         }
-        best.map(|(rows, cut)| Self::starting_with(path, rows, cut)).transpose()
+        best.map(|(header, rows, cut)| Self::starting_with(path, header, rows, cut)).transpose()
     }
 
-    /// The table whose header and first rows have been read from a cut.
-    fn starting_with(path: &Path, mut sample: Rows, mut cut: Cut) -> Result<Self, Problem> {
+    /// The table whose first rows have been read from a cut, with its header at this place in them.
+    fn starting_with(
+        path: &Path,
+        header: usize,
+        mut sample: Rows,
+        mut cut: Cut,
+    ) -> Result<Self, Problem> {
+        let title = sample.drain(..header).flat_map(|(_, row)| headings(&row)).join(" ");
         let (_, header) = sample.pop_front().unwrap_or_default();
         read_rows(&mut cut.next, &mut sample, SAMPLE_ROWS)?;
         let headings = headings(&header);
-        let rows = sample.iter().map(|(_, row)| row);
         Ok(Self {
             path: path.to_owned(),
-            spellings: cell::learn(headings.len(), rows, cut.usual_mark),
+            title,
+            spellings: cell::learn(headings.len(), &sample, cut.usual_mark),
             headings,
             header,
             sample,
@@ -178,6 +183,11 @@ impl Table {
 
     pub(super) fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The text above the header.
+    pub(super) fn title(&self) -> &str {
+        &self.title
     }
 
     /// The header's cells, trimmed.

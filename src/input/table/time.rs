@@ -1,8 +1,36 @@
 //! Dates and times as logs and spreadsheets write them.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime};
+use jiff::fmt::strtime;
+
+use crate::units::Seconds;
+
+/// The hour of the week, from Monday, in which 1970 began.
+pub(in crate::input) const EPOCH_HOUR_OF_WEEK: i64 = 72;
+/// The years 2000 to 2099 as a spreadsheet stores them, in days since the end of 1899.
+pub(in crate::input) const SPREADSHEET_DAYS: Range<f64> = 36_526.0..73_051.0;
+
+/// What a cell says about when something happened.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::input) enum Moment {
+    /// Since 1970 began.
+    Date(Seconds),
+    /// Since midnight.
+    TimeOfDay(Seconds),
+    /// In a unit that the cell does not give.
+    Number(f64),
+}
+
+impl From<DateTime> for Moment {
+    fn from(time: DateTime) -> Self {
+        const EPOCH: DateTime = DateTime::constant(1970, 1, 1, 0, 0, 0, 0);
+        Self::Date(Seconds(time.duration_since(EPOCH).as_secs_f64()))
+    }
+}
 
 /// Which comes first in a date like 01/02/2027.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,6 +81,32 @@ pub(super) fn iso(bytes: &[u8]) -> Option<DateTime> {
     let two = |start: usize| digits(&fixed[start..start + 2]).map(|number| number as i8);
     let year = digits(&fixed[..4])? as i16;
     DateTime::new(year, two(5)?, two(8)?, two(11)?, two(14)?, two(17)?, nanoseconds as i32).ok()
+}
+
+/// A date and any time of day, in a spelling that leaves no doubt.
+pub(in crate::input) fn date_time(text: &str) -> Option<DateTime> {
+    read(text, None).ok()
+}
+
+/// The first day of the month that `2027-03`, `March 2027`, `Mar-27` or a whole date names.
+pub(in crate::input) fn month(text: &str) -> Option<Date> {
+    let spelt = |spelling: &&str| {
+        let time = strtime::parse(spelling, text).ok()?;
+        Date::new(time.year().filter(|&year| year >= 1970)?, time.month()?, 1).ok()
+    };
+    let with_day = || date_time(text).or_else(|| date_time(&format!("1 {text}")));
+    (["%Y-%m", "%Y/%m", "%Y.%m", "%m/%Y", "%Y %B", "%Y %b", "%Y%m%d-%H%M%S"].iter())
+        .find_map(spelt)
+        .or_else(|| Some(with_day()?.date().first_of_month()))
+}
+
+/// The day of the week that a word names, from 0 for Monday.
+pub(in crate::input) fn weekday(word: &str) -> Option<usize> {
+    let word = word.to_lowercase();
+    let is_word = word.chars().all(char::is_alphabetic);
+    ["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+        .iter()
+        .position(|day| is_word && word.starts_with(day))
 }
 
 /// A date, with any time of day and offset from UTC.
@@ -118,7 +172,6 @@ fn date(text: &str, order: Option<DayOrder>) -> Result<Date, TimeError> {
         "november",
         "december",
     ];
-    const DAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
     let text = text.to_lowercase();
     let (mut numbers, mut named) = (Vec::new(), None);
     for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
@@ -127,7 +180,7 @@ fn date(text: &str, order: Option<DayOrder>) -> Result<Date, TimeError> {
         match (figure.unwrap_or(word).parse::<i16>(), month) {
             (Ok(number), _) => numbers.push(number),
             (_, Some(month)) => named = Some(month as i16 + 1),
-            _ if word == "at" || DAYS.iter().any(|day| word.starts_with(day)) => {}
+            _ if word == "at" || weekday(word).is_some() => {}
             _ => return Err(TimeError::Malformed),
         }
     }

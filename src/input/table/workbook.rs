@@ -114,7 +114,9 @@ fn written(cell: &DataRef) -> Option<String> {
         DataRef::DateTime(time) if time.is_duration() => (time.as_f64() * 86_400.0).to_string(),
         DataRef::DateTime(time) => {
             let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
-            format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}.{milli:03}")
+            let clock = format!("{hour:02}:{minute:02}:{second:02}.{milli:03}");
+            // A time with no date is stored as part of day 0.
+            if time.as_f64() < 1.0 { clock } else { format!("{year}-{month:02}-{day:02} {clock}") }
         }
         DataRef::Error(error) => error.to_string(),
     })

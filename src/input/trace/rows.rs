@@ -5,10 +5,11 @@ use std::io::{BufRead, Read};
 use std::path::Path;
 
 use serde::Deserialize;
+use serde_json::Value;
 
-use crate::input::file::{open_text, unreadable};
-use crate::input::table::{Table, simplified};
-use crate::input::{Problem, limits};
+use super::{Hits, Options};
+use crate::input::table::{self, Column, Moment, Row, SPREADSHEET_DAYS, Table, simplified};
+use crate::input::{Problem, file, json, limits};
 use crate::scenario::{Arrival, Size, Sizes};
 use crate::units::Seconds;
 
@@ -29,6 +30,8 @@ const TIME: &[&str] = &[
     "timestamp_ms",
     "date",
 ];
+/// A column that gives the day, beside one that gives only the time of day.
+const DAY: &[&str] = &["date", "day"];
 const INPUT: &[&str] = &[
     "input_tokens",
     "input",
@@ -54,72 +57,97 @@ const OUTPUT: &[&str] = &[
     "osl",
 ];
 
-/// The most requests in a trace. Each takes 24 bytes while it is read.
-const MOST_ROWS: usize = 100_000_000;
 /// The tokens that one of Mooncake's hashes stands for.
 const BLOCK_TOKENS: usize = 512;
+const MILLISECOND: Seconds = Seconds(1e-3);
+
+/// How a trace writes its times.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Clock {
+    Dates,
+    TimesOfDay,
+    /// Plain numbers, in this unit.
+    Numbers(Seconds),
+}
 
 /// Every request of a trace, in the file's order.
 #[derive(Default)]
 pub(super) struct Rows {
     pub arrivals: Vec<Arrival>,
-    /// Whether times are dates, as seconds since 1970.
-    pub dated: bool,
-    /// The unit in which plain numbers were read as times.
-    pub unit: Option<Seconds>,
+    /// That of the first request, and so of all.
+    pub clock: Option<Clock>,
+    /// The unit of plain numbers, once it is known.
+    unit: Option<Seconds>,
     /// Whether requests list the hashes of their prompts' blocks.
     pub hashed: bool,
 }
 
-/// Reads a trace. With `hits`, each request's cached prefix is worked out from block hashes.
-pub(super) fn read(path: &Path, unit: Option<Seconds>, hits: bool) -> Result<Rows, Problem> {
-    let mut text = open_text(path)?;
-    let start = text.fill_buf().map_err(|error| unreadable(path, error))?;
-    let mut rows = Rows { unit, ..Rows::default() };
-    if start.trim_ascii_start().starts_with(b"{") {
-        rows.read_json_lines(text, hits).map_err(|problem| problem.in_file(path))?;
+pub(super) fn read(path: &Path, options: &Options) -> Result<Rows, Problem> {
+    let mut rows = Rows { unit: options.time_unit, ..Rows::default() };
+    if json::is_json(path)? {
+        let text = file::open_text(path)?;
+        rows.read_json_lines(text, options.hits).map_err(|problem| problem.in_file(path))?;
     } else {
         rows.read_table(path)?;
     }
-    Ok(rows)
+    let problem = match (options.time_unit, rows.clock) {
+        (Some(_), Some(Clock::Dates | Clock::TimesOfDay)) => {
+            Problem::new("time_unit has no effect on a trace with dates or times of day")
+        }
+        (None, _) if rows.could_be_spreadsheet_days() => {
+            Problem::new("the times could be seconds, or a spreadsheet's numbered days")
+                .help("saving them as dates with seconds; or time_unit: 1s, if they are seconds")
+        }
+        _ => return Ok(rows),
+    };
+    Err(problem.in_file(path))
 }
 
 #[derive(Deserialize)]
 struct Line {
-    #[serde(alias = "time")]
-    timestamp: f64,
+    #[serde(alias = "time", alias = "ts", alias = "arrival_time", alias = "created_at")]
+    timestamp: Value,
     #[serde(alias = "input_tokens", alias = "prompt_tokens", alias = "input")]
-    input_length: f64,
+    input_length: Value,
     #[serde(alias = "output_tokens", alias = "completion_tokens", alias = "output")]
-    output_length: f64,
+    output_length: Value,
     #[serde(default)]
     hash_ids: Vec<u64>,
+}
+
+/// A request's time, on the day that another column gives if it is only a time of day.
+fn moment(row: &Row, time: Column, day: Option<Column>) -> Result<Moment, Problem> {
+    let missing = |column| row.problem(column, "the request has no time");
+    match (row.moment(time)?.ok_or_else(|| missing(time))?, day) {
+        (Moment::TimeOfDay(time), Some(day)) => match row.moment(day)? {
+            Some(Moment::Date(midnight)) => Ok(Moment::Date(midnight + time)),
+            _ => Err(row.problem(day, "the request has no date").help("dates like 2027-01-31")),
+        },
+        (moment, _) => Ok(moment),
+    }
 }
 
 impl Rows {
     fn read_table(&mut self, path: &Path) -> Result<(), Problem> {
         let mut table = Table::open(path, &[TIME, INPUT, OUTPUT])?;
         let (time, input) = (table.required(TIME)?, table.required(INPUT)?);
-        let output = table.required(OUTPUT)?;
-        let usual = if simplified(&table.headings()[time.0]).ends_with("ms") { 1e-3 } else { 1.0 };
-        let (mut plain_times, mut any_reply) = (None, false);
+        let (output, day) = (table.required(OUTPUT)?, table.column(DAY).filter(|day| *day != time));
+        if simplified(&table.headings()[time.0]).ends_with("ms") {
+            self.unit.get_or_insert(MILLISECOND);
+        }
+        let mut any_reply = false;
         while let Some(row) = table.next_row()? {
-            let (moment, plain) = match row.moment(time) {
-                Ok(Some(moment)) => moment,
-                _ if row.is_footer() => continue,
-                Ok(None) => return Err(row.problem(time, "the request has no time")),
-                Err(problem) => return Err(problem),
+            let moment = match moment(&row, time, day) {
+                Err(_) if row.is_footer() => continue,
+                moment => moment?,
             };
-            if *plain_times.get_or_insert(plain) != plain {
-                return Err(row.problem(time, "the column mixes dates with plain numbers"));
-            }
-            let at = if plain { self.seconds(moment, usual) } else { Seconds(moment) };
             let Some(prompt) = row.count(input)? else {
                 return Err(row.problem(input, "the request has no prompt length"));
             };
             let reply = row.count(output)?;
             any_reply |= reply.is_some();
-            self.push(at, prompt, reply.unwrap_or(0), 0)
+            (self.time(moment, Seconds(1.0)))
+                .and_then(|time| self.push(time, prompt, reply.unwrap_or(0), 0))
                 .map_err(|problem| problem.in_file(path).on_line(row.line))?;
         }
         if !any_reply && !self.arrivals.is_empty() {
@@ -127,12 +155,12 @@ impl Rows {
                 .in_file(path)
                 .help("the output tokens of each, with 0 for prefill-only work"));
         }
-        self.dated = self.arrivals.first().is_some_and(|first| first.time > Seconds(1e9));
         Ok(())
     }
 
-    fn read_json_lines(&mut self, mut text: impl BufRead, hits: bool) -> Result<(), Problem> {
-        let (mut bytes, mut cache) = (Vec::new(), PrefixCache::default());
+    fn read_json_lines(&mut self, mut text: impl BufRead, hits: Hits) -> Result<(), Problem> {
+        let (mut bytes, mut cache) =
+            (Vec::new(), (hits == Hits::FromHashes).then(PrefixCache::default));
         for number in 1.. {
             bytes.clear();
             let length = (text.by_ref().take(limits::ROW_BYTES as u64))
@@ -141,42 +169,63 @@ impl Rows {
             if length == 0 {
                 break;
             }
-            if bytes.trim_ascii().is_empty() {
-                continue;
+            if !bytes.trim_ascii().is_empty() {
+                self.read_line(&bytes, cache.as_mut())
+                    .map_err(|problem| problem.on_line(number))?;
             }
-            let line: Line = serde_json::from_slice(&bytes).map_err(|error| {
-                let cause = error.to_string();
-                Problem::new(cause.split(" at line ").next().unwrap_or_default()).on_line(number).help(
-                    r#"one request a line, like {"timestamp": 1200, "input_length": 900, "output_length": 80}"#,
-                )
-            })?;
-            self.hashed |= !line.hash_ids.is_empty();
-            let cached = if hits { cache.visit(&line.hash_ids) * BLOCK_TOKENS } else { 0 };
-            // Mooncake counts milliseconds, and is known by the names of its fields.
-            let is_mooncake =
-                self.unit.is_none() && String::from_utf8_lossy(&bytes).contains("input_length");
-            let at = self.seconds(line.timestamp, if is_mooncake { 1e-3 } else { 1.0 });
-            let lengths = [line.input_length, line.output_length];
-            if lengths.iter().any(|length| *length < 0.0 || length.fract() != 0.0) {
-                return Err(
-                    Problem::new("a length is not a whole number of 0 or more").on_line(number)
-                );
-            }
-            self.push(at, lengths[0] as u64, lengths[1] as u64, cached as u64)
-                .map_err(|problem| problem.on_line(number))?;
         }
         Ok(())
     }
 
-    /// A plain number as a time. A Unix time shows its unit by its size.
-    fn seconds(&mut self, number: f64, usual: f64) -> Seconds {
-        *self.unit.get_or_insert(Seconds(match number {
-            1e18.. => 1e-9,
-            1e15.. => 1e-6,
-            1e12.. => 1e-3,
-            1e9.. => 1.0,
-            _ => usual,
-        })) * number
+    fn read_line(&mut self, bytes: &[u8], cache: Option<&mut PrefixCache>) -> Result<(), Problem> {
+        let line: Line = serde_json::from_slice(bytes).map_err(|error| {
+            let error = error.to_string();
+            let cause = error.split(" at line ").next().unwrap_or_default();
+            Problem::new(format!("the line is not one request in JSON: {cause}")).help(
+                r#"one request a line, like {"time": 1.2, "input_tokens": 900, "output_tokens": 80}"#,
+            )
+        })?;
+        let date = || Some(table::date_time(line.timestamp.as_str()?)?.into());
+        let moment = json::number(&line.timestamp).map(Moment::Number).or_else(date);
+        let moment =
+            moment.ok_or_else(|| Problem::new(format!("{} is not a time", line.timestamp)))?;
+        // Mooncake counts milliseconds, and is known by the names of its fields.
+        let is_mooncake =
+            self.clock.is_none() && String::from_utf8_lossy(bytes).contains("input_length");
+        let time = self.time(moment, if is_mooncake { MILLISECOND } else { Seconds(1.0) })?;
+        let length = |value: &Value| match json::number(value) {
+            Some(length @ 0.0..) if length.fract() == 0.0 => Ok(length as u64),
+            _ => {
+                Err(Problem::new(format!("the length {value} is not a whole number of 0 or more")))
+            }
+        };
+        self.hashed |= !line.hash_ids.is_empty();
+        let cached = cache.map_or(0, |cache| cache.visit(&line.hash_ids) * BLOCK_TOKENS);
+        self.push(time, length(&line.input_length)?, length(&line.output_length)?, cached as u64)
+    }
+
+    /// A moment on the trace's clock, which the first one sets.
+    fn time(&mut self, moment: Moment, usual_unit: Seconds) -> Result<Seconds, Problem> {
+        let (time, clock) = match moment {
+            Moment::Date(time) => (time, Clock::Dates),
+            Moment::TimeOfDay(time) => (time, Clock::TimesOfDay),
+            Moment::Number(number) => {
+                let unit = *self.unit.get_or_insert(unix_unit(number).unwrap_or(usual_unit));
+                (unit * number, Clock::Numbers(unit))
+            }
+        };
+        if *self.clock.get_or_insert(clock) != clock {
+            return Err(Problem::new("the trace mixes dates, times of day or plain numbers"));
+        }
+        Ok(time)
+    }
+
+    /// Whether its seconds, if they were days, would make a trace of this century and under a year.
+    fn could_be_spreadsheet_days(&self) -> bool {
+        let times = || self.arrivals.iter().map(|each| each.time.0);
+        let near_first = |time: f64| (time - self.arrivals[0].time.0).abs() < 366.0;
+        self.clock == Some(Clock::Numbers(Seconds(1.0)))
+            && times().all(|time| SPREADSHEET_DAYS.contains(&time) && near_first(time))
     }
 
     fn push(&mut self, time: Seconds, input: u64, output: u64, cached: u64) -> Result<(), Problem> {
@@ -187,9 +236,9 @@ impl Rows {
             return Err(Problem::new("the time is thousands of years away")
                 .help("time_unit beside trace, such as time_unit: 1ms"));
         }
-        if self.arrivals.len() == MOST_ROWS {
-            return Err(Problem::new("the trace is over the limit of 100 million requests")
-                .help("its busiest week"));
+        if self.arrivals.len() == limits::TRACE_ROWS {
+            let cause = format!("the trace passes the limit of {} requests", limits::TRACE_ROWS);
+            return Err(Problem::new(cause).help("its busiest week"));
         }
         if self.arrivals.len() == self.arrivals.capacity() {
             // Doubling would ask for hundreds of megabytes that a long trace never fills.
@@ -199,6 +248,17 @@ impl Rows {
         let size = Size { input: input as u32, output: output as u32, cached };
         self.arrivals.push(Arrival { time, size, class: 0 });
         Ok(())
+    }
+}
+
+/// The unit of a Unix time, which shows in its size.
+fn unix_unit(number: f64) -> Option<Seconds> {
+    match number {
+        1e18.. => Some(Seconds(1e-9)),
+        1e15.. => Some(Seconds(1e-6)),
+        1e12.. => Some(MILLISECOND),
+        1e9.. => Some(Seconds(1.0)),
+        _ => None,
     }
 }
 

@@ -212,7 +212,7 @@ fn a_percentile_may_be_spelt_in_several_ways() {
 
 #[test]
 fn the_start_may_be_spelt_in_several_ways() {
-    for start in ["2027-03", "2027-03-15", "March 2027", "2027/3"] {
+    for start in ["2027-03", "2027-03-15", "March 2027", "2027/3", "03/2027", "Mar-27"] {
         let horizon = base_with(&[&format!("horizon.start={start}")]).horizon;
         assert_eq!(horizon.start.unwrap().to_string(), "2027-03-01", "{start}");
     }

@@ -7,6 +7,7 @@ mod price_lists;
 mod quantities;
 mod refusals;
 mod tables;
+mod times;
 
 use fleetmix::input::{Error, Loaded, Override, Source};
 use fleetmix::scenario::Scenario;

@@ -30,7 +30,8 @@ fn reserved(offer: &Offer) -> Vec<(u32, f64, f64)> {
 
 #[test]
 fn the_builtin_list_is_whole_dated_and_sourced() {
-    let Listed { offers, list, .. } = Listed::read(None, &Selection::default()).unwrap();
+    let Listed { offers, list, assumptions } = Listed::read(None, &Selection::default()).unwrap();
+    assert!(!assumptions.concat().contains("Check "), "{assumptions:?}");
     assert_eq!((list.rows, list.left_out.len()), (offers.len(), 0));
     for chip in ["h100-sxm", "h200-sxm", "mi300x", "b200", "b300"] {
         assert!(offers.iter().any(|offer| offer.accelerator.name == chip), "{chip}");
@@ -135,7 +136,7 @@ gaming,RTX 4090,3,
 const CATALOG: &str = "\
 InstanceType,AcceleratorName,AcceleratorCount,GpuInfo,Price,SpotPrice,Region,AvailabilityZone
 big,H100,8.0,,40,10,us-east,a
-big,H100,8.0,,40,30,us-east,b
+big,H100,8.0,{'Name': 'H100'},40,30,us-east,b
 big,H100,8.0,,40,12,us-east,c
 big,H100,8.0,,44,44,eu-west,a
 gpu_1x_h100_pcie,H100,1.0,,3,,us-east,a
@@ -238,6 +239,9 @@ fn a_figure_that_looks_eight_times_out_is_pointed_out() {
     for (change, is_slip) in [
         ("on_demand=$3/node-hour", true),
         ("on_demand=$24/gpu-hour", true),
+        ("reserved={ months: 12, price: $2/node-hour }", true),
+        ("spot=$1.45/node-hour", true),
+        ("spot=$0.70/gpu-hour", false),
         ("node_power=700W", true),
         ("on_demand=$1.30/gpu-hour", false),
         ("on_demand=$98/node-hour", false),
@@ -246,4 +250,20 @@ fn a_figure_that_looks_eight_times_out_is_pointed_out() {
         let assumed = base_with(&[&format!("offers.north.{change}")]).assumptions;
         assert_eq!(assumed.concat().contains("Check "), is_slip, "{change}");
     }
+    let listed = with_list("", "gpu,gpus,1 year per node\nH100,8,2.50\n");
+    assert!(listed.scenario.assumptions.concat().contains("$0.31 a GPU-hour"));
+}
+
+#[test]
+fn a_prepaid_price_with_no_term_is_not_taken_as_on_demand() {
+    let loaded =
+        with_list("", "name,gpu,term,upfront,price per gpu\na,H100,,0%,3\nb,H100,,100%,2\n");
+    assert_eq!(listed(&loaded), [("a", "h100-sxm")]);
+    assert!(loaded.scenario.assumptions.concat().contains("has no term in months (line 3)"));
+}
+
+#[test]
+fn a_marketplace_row_does_not_join_a_firm_quote() {
+    let loaded = with_list("", "gpu,term,price per gpu,marketplace\nH100,,3,no\nH100,12,1,yes\n");
+    assert_eq!((listed(&loaded).len(), loaded.scenario.offers[1].terms.len()), (1, 0));
 }

@@ -138,3 +138,13 @@ fn input_past_a_limit_is_refused() {
         assert_refused(load_with(&text, &[], &[]), words);
     }
 }
+
+#[test]
+fn a_calibration_is_held_to_the_same_limits() {
+    for (text, words) in [
+        (format!("format: 1\nerrors: {}", "[".repeat(1_000_000)), "nested deeper"),
+        ("format: 1\nconstants: { step_us: { base: 90, base: 900 } }".to_owned(), "written twice"),
+    ] {
+        assert_refused(load_with(BASE, &["calibration=c"], &[("c", text.as_bytes())]), words);
+    }
+}

@@ -1,6 +1,8 @@
 //! Tables as people save them, read through a price list and a demand series.
 
-use fleetmix::input::{Error, Loaded};
+use approx::assert_relative_eq;
+use fleetmix::catalog::Catalog;
+use fleetmix::input::{Error, Loaded, read_measurements};
 use rust_xlsxwriter::Workbook;
 
 use super::{BASE, assert_refused, load_with};
@@ -40,6 +42,8 @@ fn every_way_of_saving_gives_the_clean_result() {
         CLEAN.replace("provider,gpu,gpus_per_node", "PROVIDER,GPU,GPUs per node"),
         format!("\u{feff}GPU quotes, spring; final\n\n{CLEAN}\nPrices exclude tax\n"),
         format!("GPU, price list\n{CLEAN}"),
+        CLEAN.replace('(', "（").replace(')', "）"),
+        format!("Converted from EUR\n{CLEAN}"),
         format!("sep=;\n{european}"),
         european.replace("1200", "1.200"),
         european,
@@ -88,6 +92,13 @@ fn what_is_ambiguous_is_refused_at_its_line() {
         ("gpu,on_demand ($/gpu-hour)\nh100,3,5\n".into(), "3 cells, and the header 2"),
         ("gpu,on_demand\nh100,3.5\n".into(), "a GPU or of a node"),
         ("gpu,on_demand (€/gpu-hour)\nh100,3.5\n".into(), "not in US dollars"),
+        ("gpu,on_demand (A$/gpu-hour)\nh100,3.5\n".into(), "not in US dollars"),
+        ("Prices in EUR\ngpu,price per gpu\nh100,3.5\n".into(), "names another currency"),
+        (
+            "gpu,1 year per gpu,Upfront ($)\nh100,1,0\nb200,1,9000\n".into(),
+            "quotes:3: column \"Upfront",
+        ),
+        ("gpu,list price per gpu,net price per gpu\nh100,3,2\n".into(), "two columns give"),
         ("gpu,price per gpu,currency\nh100,3.5,EUR\n".into(), "not in US dollars"),
         (format!("{heading}\n\"{}", "x\n".repeat(600_000)), "quote left open"),
         ("gpu,term,price per gpu\nh100,3,2\n".into(), "months or years"),
@@ -97,6 +108,8 @@ fn what_is_ambiguous_is_refused_at_its_line() {
     ] {
         assert_refused(quotes(text.as_bytes()), words);
     }
+    let euros_in_windows_1252 = b"gpu,on_demand (\x80/gpu-hour)\nh100,3.5\n";
+    assert_refused(quotes(euros_in_windows_1252), "CSV UTF-8");
 }
 
 /// The busiest step of a two-day series in which only the hour given by `stamp(day, 15)` is busy.
@@ -121,4 +134,19 @@ fn dates_are_read_in_any_spelling_that_leaves_no_doubt() {
     assert_eq!(busiest(|day, hour| format!("Mar {}, 2027 {}", 1 + day, clock(hour))), Ok(15));
     let error = busiest(|day, hour| format!("0{}/03/2027 {hour}:00", 1 + day)).unwrap_err();
     assert!(error.to_string().contains("the day or the month first"), "{error}");
+}
+
+#[test]
+fn versions_and_units_do_not_hide_a_tables_numbers() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("runs.csv");
+    let text = "\
+gpu;gpus;model;version;input_tokens;output_tokens;concurrency;ttft_ms;tpot_ms
+h100;1;llama-3.1-8b;0.12;900,5;80;4;132,168;9 ms
+h100;1;llama-3.1-8b;1.0.0rc3;900,5;80;4;140,250;9 ms
+";
+    std::fs::write(&path, text).unwrap();
+    let runs = read_measurements(&path, &Catalog::builtin(), &Default::default()).unwrap();
+    assert_relative_eq!(runs[0].measured.ttft.unwrap().0, 0.132_168);
+    assert_relative_eq!(runs[0].measured.tpot.unwrap().0, 0.009);
 }
