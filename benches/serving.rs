@@ -8,7 +8,7 @@ use std::io::Write;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use drawn::{Drawn, TRACES, draw, draw_for_trace};
+use drawn::{Drawn, TRACES, draw, draw_for_trace, margin};
 use fleetmix::optimize::{Options, optimize};
 use fleetmix::serving::Menu;
 use fleetmix::simulate::requests::{Fleet, Replay};
@@ -41,7 +41,7 @@ fn replayed(seeds: std::ops::Range<u64>, draw: impl Fn(u64) -> Drawn + Sync) -> 
         let drawn = draw(seed);
         let replay = drawn.replay(seed);
         if !replay.outcome.meets_target {
-            let reached = replay.breaking_load / replay.outcome.demand;
+            let reached = replay.breaking_load.unwrap_or_default() / replay.outcome.demand;
             println!(
                 "seed {seed} misses, and breaks at {reached:.2} of its demand:\n{}",
                 drawn.yaml
@@ -54,8 +54,7 @@ fn replayed(seeds: std::ops::Range<u64>, draw: impl Fn(u64) -> Drawn + Sync) -> 
 
 /// Prints a line of figures, and gives the share on target and the median margin.
 fn summarise(name: &str, replays: &[Replay]) -> (f64, f64) {
-    let mut margins: Vec<f64> =
-        replays.iter().map(|each| each.breaking_load / each.planned_capacity).collect();
+    let mut margins: Vec<f64> = replays.iter().map(margin).collect();
     margins.sort_by(f64::total_cmp);
     let [p5, p50, p75, p95] =
         [5, 50, 75, 95].map(|percent| margins[(margins.len() - 1) * percent / 100]);

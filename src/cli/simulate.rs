@@ -25,7 +25,8 @@ pub(super) fn run(Args { question, seed, output }: Args) -> Result<(), Failure> 
     let session = question.open()?;
     let (scenario, menu) = (&session.scenario, &session.menu);
     let plan = &session.solve()?.plan;
-    let replays = &session.search("replaying", |_| Ok(replay(scenario, menu, plan, seed)))?;
+    let replays =
+        &session.search("replaying", |_| Ok(replay(scenario, menu, plan, seed, &|| true)))?;
     let simulation = Simulation { scenario, menu, plan, seed, replays };
     output.emit("simulate", &simulation.json(), &simulation.document(), &session.inputs)
 }

@@ -7,7 +7,7 @@ use super::{Axis, Cell, Chart, Document, Section, Series, Table, Unit, row};
 use crate::plan::Plan;
 use crate::scenario::{Burst, Latency, Scenario, Workload, WorkloadId};
 use crate::serving::{Menu, Target};
-use crate::simulate::requests::{Outcome, Percentiles, Replay, routing_rule};
+use crate::simulate::requests::{NotReplayed, Outcome, Percentiles, Replay, routing_rule};
 use crate::units::{Month, Rate, Seconds, Share, grouped};
 
 /// Charts stop at this multiple of the target, since an overloaded fleet's latency has no limit.
@@ -23,8 +23,8 @@ pub struct Simulation<'a> {
     pub plan: &'a Plan,
     /// The seed of the replays.
     pub seed: u64,
-    /// One for each workload; `None` where it could not be replayed.
-    pub replays: &'a [Option<Replay>],
+    /// One for each workload.
+    pub replays: &'a [Result<Replay, NotReplayed>],
 }
 
 #[derive(Serialize)]
@@ -40,7 +40,7 @@ struct WorkloadJson<'a> {
     ttft_ms: Option<PercentilesJson>,
     tpot_ms: Option<PercentilesJson>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'static str>,
+    reason: Option<String>,
     #[serde(flatten)]
     replay: Option<ReplayJson<'a>>,
 }
@@ -58,7 +58,7 @@ struct ReplayJson<'a> {
     replayed_rate: Rate,
     requests: usize,
     planned_capacity: Rate,
-    breaking_load: Rate,
+    breaking_load: Option<Rate>,
     classes: Vec<ClassJson<'a>>,
     routing: Vec<String>,
     runs: Vec<RunJson>,
@@ -114,19 +114,11 @@ struct Replayed<'a> {
 }
 
 impl Simulation<'_> {
-    fn replayed(&self, id: WorkloadId) -> Result<Replayed<'_>, &'static str> {
+    fn replayed(&self, id: WorkloadId) -> Result<Replayed<'_>, NotReplayed> {
         let workload = &self.scenario.workloads[id];
-        match (&workload.serving, &self.replays[id]) {
-            (Some(serving), Some(replay)) => Ok(Replayed {
-                id,
-                workload,
-                latency: serving.latency,
-                burst: &serving.burst,
-                replay,
-            }),
-            _ if workload.traffic.peaks.iter().all(|peak| peak.0 == 0.0) => Err("it has no demand"),
-            _ => Err("it runs on measured capacities, which give no step times to replay"),
-        }
+        let replay = self.replays[id].as_ref().map_err(|reason| *reason)?;
+        let serving = workload.serving.as_ref().ok_or(NotReplayed::Measured)?;
+        Ok(Replayed { id, workload, latency: serving.latency, burst: &serving.burst, replay })
     }
 
     fn routing(&self, Replayed { id, replay, .. }: &Replayed) -> Vec<String> {
@@ -144,7 +136,7 @@ impl Simulation<'_> {
                 meets_target: outcome.map(|outcome| outcome.meets_target),
                 ttft_ms: outcome.and_then(|outcome| outcome.ttft).map(Into::into),
                 tpot_ms: outcome.and_then(|outcome| outcome.tpot).map(Into::into),
-                reason: replayed.as_ref().err().copied(),
+                reason: replayed.as_ref().err().map(ToString::to_string),
                 replay: replayed.ok().map(|replayed| self.replay_json(replayed)),
             }
         });
@@ -232,7 +224,10 @@ impl Simulation<'_> {
         let classes = workload.classes.iter().zip(&outcome.on_target_by_class);
         let classes = classes.filter(|_| workload.classes.len() > 1 && has_target);
         let name = |part: &str| format!("simulate-{}-{part}", workload.name);
-        let spare = Share(replay.breaking_load / outcome.demand - 1.0);
+        let breaks = replay.breaking_load.map(|load| {
+            let spare = Share(load / outcome.demand - 1.0);
+            format!("{load} ({}{spare} on demand)", if spare.0 < 0.0 { "" } else { "+" })
+        });
         let section = section
             .sentence(self.setting(replayed))
             .table(
@@ -243,14 +238,7 @@ impl Simulation<'_> {
             .fact("Requests preempted", outcome.preempted)
             .fact("Demand", outcome.demand)
             .fact("Planned capacity", replay.planned_capacity)
-            .fact(
-                "Breaks above",
-                format!(
-                    "{} ({}{spare} on demand)",
-                    replay.breaking_load,
-                    if spare.0 < 0.0 { "" } else { "+" }
-                ),
-            )
+            .fact("Breaks above", breaks)
             .table(
                 Table::new(name("classes"), ["Class", "Share", "On target"])
                     .rows(classes.map(|(class, kept)| row![&class.name, class.share, *kept]))
@@ -322,7 +310,7 @@ fn runs_table(name: String, replay: &Replay, promised: &str) -> Table {
 impl Replayed<'_> {
     /// The verdict on a fleet that misses, with the headroom that would have covered it.
     fn remedy(&self) -> String {
-        let short = self.replay.planned_capacity / self.replay.breaking_load;
+        let short = self.replay.planned_capacity / self.replay.breaking_load.unwrap_or_default();
         match short.is_finite() {
             true => format!(
                 "The fleet misses its target. Try a headroom of {} or more.",

@@ -44,63 +44,107 @@ pub struct Replay {
     pub outcome: Outcome,
     /// The most demand that the plan would put on these replicas, with no headroom.
     pub planned_capacity: Rate,
-    /// The most demand at which the replay keeps the target.
-    pub breaking_load: Rate,
+    /// The most demand at which the replay keeps the target; `None` if time ran out first.
+    pub breaking_load: Option<Rate>,
     /// Every run, by rising demand.
     pub runs: Vec<Outcome>,
 }
 
-/// Replays each workload; `None` for one that sends no requests to a predicted deployment.
-pub fn replay(scenario: &Scenario, menu: &Menu, plan: &Plan, seed: u64) -> Vec<Option<Replay>> {
-    let workloads = (0..scenario.workloads.len()).into_par_iter();
-    workloads.map(|workload| Replay::new(scenario, menu, plan, workload, seed)).collect()
+/// Why a workload was not replayed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum NotReplayed {
+    /// No period has any of its requests.
+    #[error("it has no demand")]
+    NoDemand,
+    /// None of its requests go to a predicted deployment.
+    #[error("it runs on measured capacities, which give no step times to replay")]
+    Measured,
+    /// Its turn came too late.
+    #[error("time ran out")]
+    OutOfTime,
+}
+
+/// Replays each workload at its demand, and only then searches for the loads at which they break.
+/// `has_time` is asked before every run.
+pub fn replay(
+    scenario: &Scenario,
+    menu: &Menu,
+    plan: &Plan,
+    seed: u64,
+    has_time: &(dyn Fn() -> bool + Sync),
+) -> Vec<Result<Replay, NotReplayed>> {
+    let run = |fleet: &Fleet, demand| has_time().then(|| fleet.run(demand, seed));
+    let at_demand = |workload| {
+        let period = tightest(scenario, menu, plan, workload).ok_or(NotReplayed::NoDemand)?;
+        let fleet = Fleet::new(scenario, menu, period, workload).ok_or(NotReplayed::Measured)?;
+        let demand = scenario.demand(workload, period.when);
+        let outcome = run(&fleet, demand).ok_or(NotReplayed::OutOfTime)?;
+        Ok((Replay::new(menu, period, workload, &fleet, outcome), fleet))
+    };
+    let verdicts: Vec<_> = (0..scenario.workloads.len()).into_par_iter().map(at_demand).collect();
+    let search = |(mut replay, fleet): (Replay, Fleet)| {
+        replay.try_other_loads(|demand| run(&fleet, demand));
+        replay
+    };
+    verdicts.into_par_iter().map(|verdict| verdict.map(search)).collect()
 }
 
 impl Replay {
     fn new(
-        scenario: &Scenario,
         menu: &Menu,
-        plan: &Plan,
+        period: &Period,
         workload: WorkloadId,
-        seed: u64,
-    ) -> Option<Self> {
-        let own = &menu.workloads[workload];
-        let tightness = |period: &Period| {
-            let demand = scenario.demand(workload, period.when);
-            let fullness = fullness(menu, period, workload) * own.buffer(demand);
-            // Of periods that are as tight, the busiest matters most.
-            ((fullness * 1e6).round(), demand)
-        };
-        let periods = plan.periods.iter().rev().map(|period| (tightness(period), period));
-        let ((_, demand), period) =
-            periods.max_by(|(a, _), (b, _)| a.0.total_cmp(&b.0).then(a.1.0.total_cmp(&b.1.0)))?;
-        let fleet = Fleet::new(scenario, menu, period, workload)?;
-        let planned_capacity = own.most_demand(demand / fullness(menu, period, workload));
-        let outcome = fleet.run(demand, seed);
-        let mut runs = vec![outcome.clone()];
-        let breaking_load =
-            breaking_load(planned_capacity, &mut runs, |demand| fleet.run(demand, seed));
-        runs.extend(LIGHTER_LOADS.map(|part| fleet.run(planned_capacity * part, seed)));
-        runs.sort_by(|a, b| a.demand.0.total_cmp(&b.demand.0));
-
-        let placements = period.placements_of(workload);
+        fleet: &Fleet,
+        outcome: Outcome,
+    ) -> Self {
+        let (demand, placements) = (outcome.demand, period.placements_of(workload));
         let predicted = placements.clone().filter(|each| {
             let deployment = each.deployment_in(menu);
             deployment.prediction.is_some() && deployment.role != Role::Decode
         });
         let predicted: Rate = predicted.flat_map(|each| each.load.iter().copied()).sum();
-        Some(Self {
+        let when_full = demand / fullness(menu, period, workload);
+        Self {
             when: period.when,
             replicas: placements.map(|each| each.replicas).sum(),
             rate: fleet.rate(demand),
             predicted: Share((predicted / demand).min(1.0)),
             part: Share(fleet.part),
+            planned_capacity: menu.workloads[workload].most_demand(when_full),
+            breaking_load: None,
+            runs: vec![outcome.clone()],
             outcome,
-            planned_capacity,
-            breaking_load,
-            runs,
-        })
+        }
     }
+
+    /// Finds the breaking load and the shape of the curve, for as long as `run` gives an outcome.
+    fn try_other_loads(&mut self, run: impl Fn(Rate) -> Option<Outcome>) {
+        self.breaking_load = breaking_load(self.planned_capacity, |demand| {
+            let outcome = run(demand)?;
+            let keeps = outcome.meets_target;
+            self.runs.push(outcome);
+            Some(keeps)
+        });
+        self.runs.extend(LIGHTER_LOADS.iter().map_while(|&part| run(self.planned_capacity * part)));
+        self.runs.sort_by(|a, b| a.demand.0.total_cmp(&b.demand.0));
+    }
+}
+
+/// The period with demand in which the plan leaves a workload the least room.
+fn tightest<'a>(
+    scenario: &Scenario,
+    menu: &Menu,
+    plan: &'a Plan,
+    workload: WorkloadId,
+) -> Option<&'a Period> {
+    let periods = plan.periods.iter().rev().filter_map(|period| {
+        let demand = scenario.demand(workload, period.when);
+        let fullness = fullness(menu, period, workload) * menu.workloads[workload].buffer(demand);
+        (demand.0 > 0.0).then_some(((fullness * 1e6).round(), demand.0, period))
+    });
+    // Of periods that are as tight, the busiest matters most, and then the earliest.
+    let (.., period) = periods.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
+    Some(period)
 }
 
 /// The share of their capacity that a workload's busiest predicted replicas use, bursts aside.
@@ -114,28 +158,22 @@ fn fullness(menu: &Menu, period: &Period, workload: WorkloadId) -> f64 {
 }
 
 /// Widens a bracket from `guess` until the target is kept at one end only, and then bisects it.
-fn breaking_load(guess: Rate, runs: &mut Vec<Outcome>, run: impl Fn(Rate) -> Outcome) -> Rate {
-    let mut keeps = |demand: Rate| {
-        let outcome = run(demand);
-        let keeps = outcome.meets_target;
-        runs.push(outcome);
-        keeps
-    };
-    let rises = keeps(guess);
+fn breaking_load(guess: Rate, mut keeps: impl FnMut(Rate) -> Option<bool>) -> Option<Rate> {
+    let rises = keeps(guess)?;
     let (mut near, mut ratio) = (guess, FIRST_STEP);
     for _ in 0..MOST_STEPS {
         let far = if rises { near * ratio } else { near / ratio };
-        if keeps(far) != rises {
+        if keeps(far)? != rises {
             let mut low = near.min(far);
             while ratio > PRECISION {
                 ratio = ratio.sqrt();
-                if keeps(low * ratio) {
+                if keeps(low * ratio)? {
                     low = low * ratio;
                 }
             }
-            return low;
+            return Some(low);
         }
         (near, ratio) = (far, ratio.powf(1.5));
     }
-    if rises { near } else { Rate(0.0) }
+    Some(if rises { near } else { Rate(0.0) })
 }

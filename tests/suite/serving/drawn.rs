@@ -42,6 +42,11 @@ pub const TRACES: [&str; 3] = [
     "mooncake_conversation_trace.jsonl",
 ];
 
+/// The load at which a replay breaks, over the most that the plan would put on its replicas.
+pub fn margin(replay: &Replay) -> f64 {
+    replay.breaking_load.expect("there was time to find it") / replay.planned_capacity
+}
+
 /// A scenario of one workload with no headroom.
 pub struct Drawn {
     pub yaml: String,
@@ -55,7 +60,9 @@ impl Drawn {
         let options = Options { gap: Share(0.01), ..Options::default() };
         let solved = optimize(&self.scenario, &self.menu, &options);
         let plan = solved.unwrap_or_else(|error| panic!("{error}\n{}", self.yaml)).plan;
-        replay(&self.scenario, &self.menu, &plan, seed).remove(0).expect("it is predicted")
+        replay(&self.scenario, &self.menu, &plan, seed, &|| true)
+            .remove(0)
+            .expect("it is predicted")
     }
 }
 

@@ -5,6 +5,7 @@ use fleetmix::simulate::requests::routing_rule;
 use fleetmix::units::Seconds;
 
 use super::chat;
+use super::drawn::margin;
 
 #[test]
 fn a_prefix_cache_and_speculation_raise_capacity() {
@@ -90,7 +91,7 @@ fn throughput_only_work_is_sized_to_just_keep_up() {
     assert_eq!(case.menu.workloads[0].buffer(fleetmix::units::Rate(1.0)), 1.0);
     let replay = case.replay();
     assert!(replay.outcome.meets_target);
-    assert!((1.0..1.15).contains(&(replay.breaking_load / replay.planned_capacity)));
+    assert!((1.0..1.15).contains(&margin(&replay)));
 }
 
 #[test]

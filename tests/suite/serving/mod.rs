@@ -82,7 +82,7 @@ impl Case {
 
     fn replay(&self) -> Replay {
         let plan = self.solve().plan;
-        fleetmix::simulate::requests::replay(&self.scenario, &self.menu, &plan, 0)
+        fleetmix::simulate::requests::replay(&self.scenario, &self.menu, &plan, 0, &|| true)
             .remove(0)
             .unwrap()
     }

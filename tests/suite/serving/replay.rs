@@ -1,14 +1,16 @@
 //! The replay, against cases with a known answer and against the planner.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use approx::assert_relative_eq;
 use assert_cmd::cargo::cargo_bin_cmd;
 use fleetmix::plan::Period;
 use fleetmix::roofline::Batch;
 use fleetmix::serving::{Footprint, Server};
-use fleetmix::simulate::requests::Fleet;
+use fleetmix::simulate::requests::{Fleet, NotReplayed, replay};
 use fleetmix::units::{Rate, Seconds, Share, Tokens};
 
-use super::drawn::draw;
+use super::drawn::{draw, margin};
 use super::{CHAT, Case, chat};
 
 /// The plan's period with one replica of this many GPUs in place of its fleet.
@@ -74,8 +76,7 @@ fn an_overloaded_cache_preempts_and_misses() {
 fn plans_with_no_headroom_are_safe_and_not_wasteful() {
     let replays: Vec<_> = (0..20).map(|seed| draw(seed, 4.0).replay(seed)).collect();
     assert!(replays.iter().filter(|each| each.outcome.meets_target).count() >= 19);
-    let mut margins: Vec<_> =
-        replays.iter().map(|each| each.breaking_load / each.planned_capacity).collect();
+    let mut margins: Vec<_> = replays.iter().map(margin).collect();
     margins.sort_by(f64::total_cmp);
     // Twenty scenarios give only a rough median. The benchmark holds the whole set to 1.1.
     assert!((1.0..1.2).contains(&margins[10]), "{margins:?}");
@@ -115,6 +116,21 @@ fn the_tightest_period_is_replayed_in_its_busiest_minutes() {
 }
 
 #[test]
+fn the_verdict_comes_before_the_search_when_time_is_short() {
+    let case = chat(&[]);
+    let plan = case.solve().plan;
+    let with_time_for = |runs: u32| {
+        let asked = AtomicU32::new(0);
+        let has_time = || asked.fetch_add(1, Ordering::Relaxed) < runs;
+        replay(&case.scenario, &case.menu, &plan, 0, &has_time).remove(0)
+    };
+    assert_eq!(with_time_for(0), Err(NotReplayed::OutOfTime));
+    let cut_short = with_time_for(2).unwrap();
+    assert!(cut_short.outcome.meets_target);
+    assert_eq!((cut_short.breaking_load, cut_short.runs.len()), (None, 2));
+}
+
+#[test]
 fn simulate_repeats_for_a_seed_on_any_number_of_threads() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("chat.yaml");
@@ -144,7 +160,7 @@ fn simulate_repeats_for_a_seed_on_any_number_of_threads() {
 fn replies_of_a_few_tokens_are_served_without_waste() {
     for target in ["latency={ ttft: 1s }", "latency={ ttft: 1s, tpot: 50ms }"] {
         let replay = chat(&["requests.output_tokens=3", target]).replay();
-        let room = replay.breaking_load / replay.planned_capacity;
+        let room = margin(&replay);
         assert!(replay.outcome.meets_target && (1.0..1.3).contains(&room), "{target}: {room}");
     }
 }
