@@ -55,6 +55,11 @@ impl Precision {
         }
     }
 
+    /// Whether it is a floating-point format, as a KV cache's must be.
+    pub(crate) fn is_float(self) -> bool {
+        matches!(self, Self::Bf16 | Self::Fp8 | Self::Fp4)
+    }
+
     /// The bytes that one value takes, with its share of the block scales.
     pub fn bytes(self) -> f64 {
         match self {

@@ -16,9 +16,8 @@ pub(super) fn choice<T: FromStr + VariantNames>(text: &str) -> Result<T, String>
 }
 
 pub(super) fn kv_precision(text: &str) -> Result<Precision, String> {
-    let is_float =
-        |format: &Precision| matches!(format, Precision::Bf16 | Precision::Fp8 | Precision::Fp4);
-    text.trim().parse().ok().filter(is_float).ok_or("a KV cache is kept in bf16, fp8 or fp4".into())
+    let format = text.trim().parse().ok().filter(|format: &Precision| format.is_float());
+    format.ok_or("a KV cache is kept in bf16, fp8 or fp4".into())
 }
 
 pub(super) fn gpu_count() -> clap::builder::RangedI64ValueParser<u32> {

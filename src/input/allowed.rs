@@ -3,9 +3,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::decode::optional;
+use super::market::Market;
 use super::{Context, Key, Name, OneOrList, Problem, names};
 use crate::catalog::Catalog;
-use crate::scenario::{Allowed, Offer};
+use crate::scenario::Allowed;
 
 /// The hardware that may be used. Each key that is left out allows any.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -19,31 +21,35 @@ pub(super) struct AllowedKeys {
     regions: Option<OneOrList<Name>>,
 }
 
-/// Reads the keys at `at`. With no offers, because they could not be read, regions go unchecked.
+/// Reads the keys at `at`. With no market, because it could not be read, regions go unchecked.
 pub(super) fn read(
     keys: Option<&AllowedKeys>,
     at: &Key,
     catalog: &Catalog,
-    offers: &[Offer],
+    market: Option<&Market>,
     cx: &mut Context,
 ) -> Option<Allowed> {
     let Some(keys) = keys else { return Some(Allowed::default()) };
-    let mut list = |field,
-                    written: &Option<OneOrList<Name>>,
-                    find: &dyn Fn(&str) -> Result<_, Problem>| {
-        let Some(written) = written else { return Some(None) };
-        let at = at.field(field);
-        let cause = "the list is empty, which would allow nothing; leave the key out to allow any";
-        cx.require(&at, !written.as_slice().is_empty(), cause)?;
-        written.read_each(&at, cx, |name, at, cx| cx.check(at, find(name))).map(Some)
-    };
-    let vendors = list("vendors", &keys.vendors, &|name| names::vendor(name, catalog));
-    let gpus = list("gpus", &keys.gpus, &|name| Ok(names::chip(name, catalog)?.name.clone()));
-    let regions = list("regions", &keys.regions, &|name| match offers {
-        [] => Ok(name.to_owned()),
-        _ => {
-            names::among("region", name, offers.iter().filter_map(|offer| offer.region.as_deref()))
-        }
+    let vendors =
+        list(&keys.vendors, &at.field("vendors"), cx, |name| names::vendor(name, catalog));
+    let gpus = list(&keys.gpus, &at.field("gpus"), cx, |name| {
+        Ok(names::chip(name, catalog)?.name.clone())
+    });
+    let regions = list(&keys.regions, &at.field("regions"), cx, |name| {
+        market.map_or(Ok(name.to_owned()), |market| market.regions.spelling(name))
     });
     Some(Allowed { vendors: vendors?, gpus: gpus?, regions: regions? })
+}
+
+fn list(
+    written: &Option<OneOrList<Name>>,
+    at: &Key,
+    cx: &mut Context,
+    find: impl Fn(&str) -> Result<String, Problem>,
+) -> Option<Option<Vec<String>>> {
+    optional(written.as_ref(), |names| {
+        let cause = "the list is empty, which would allow nothing; leave the key out to allow any";
+        cx.require(at, !names.as_slice().is_empty(), cause)?;
+        names.read_each(at, cx, |name, at, cx| cx.check(at, find(name)))
+    })
 }

@@ -1,17 +1,17 @@
 //! The `constraints` key.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use indexmap::IndexMap;
-use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use strum::{EnumString, VariantNames};
 
 use super::decode::all;
-use super::{Choice, Context, Key, Name, OneOrList, limits, names};
+use super::forms::listed;
+use super::market::Market;
+use super::{Choice, Context, Key, Name, OneOrList, Problem, limits, names};
 use crate::catalog::Catalog;
-use crate::scenario::{
-    Constraints, Domain, MinVendors, Offer, OfferId, Pin, Quota, ShareBasis, Survive,
-};
+use crate::scenario::{Constraints, Domain, MinVendors, Offer, Pin, Quota, ShareBasis, Survive};
 use crate::units::{Share, Usd, Watts};
 
 /// The procurement rules.
@@ -25,7 +25,7 @@ pub(super) struct ConstraintKeys {
     /// A least number of vendors, each with a least share.
     min_vendors: Option<MinVendorKeys>,
     /// What those three rules are shares of. Default: the work served.
-    shares_of: Option<Choice<Basis>>,
+    shares_of: Option<Choice<ShareBasis>>,
     /// The most providers used over the horizon.
     max_providers: Option<u32>,
     /// The most of each workload's traffic that goes to spot. Default 0%.
@@ -52,22 +52,6 @@ pub(super) struct ConstraintKeys {
     exclude: Option<OneOrList<Name>>,
 }
 
-#[derive(Debug, Clone, Copy, EnumString, VariantNames)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-enum Basis {
-    Work,
-    Gpus,
-    Spend,
-}
-
-#[derive(Debug, Clone, Copy, EnumString, VariantNames)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-enum Loss {
-    Vendor,
-    Provider,
-    Region,
-}
-
 /// A least number of vendors.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -83,7 +67,7 @@ struct MinVendorKeys {
 #[serde(deny_unknown_fields)]
 struct SurviveKeys {
     /// Any one of these is gone.
-    loss_of: Choice<Loss>,
+    loss_of: Choice<Domain>,
     /// The share of every workload that is still served. Default 100%.
     serving: Option<Share>,
 }
@@ -118,24 +102,18 @@ struct PinKeys {
     nodes: Option<u32>,
 }
 
-fn listed<T>(written: &Option<OneOrList<T>>) -> &[T] {
-    written.as_ref().map_or(&[], OneOrList::as_slice)
-}
-
-/// Reads the rules. With no offers, because they could not be read, it only looks for problems.
+/// Reads the rules. With no market, because it could not be read, it only looks for problems.
 pub(super) fn read(
     keys: ConstraintKeys,
     at: &Key,
     catalog: &Catalog,
-    offers: Option<&[Offer]>,
+    market: Option<&Market>,
     cx: &mut Context,
 ) -> Option<Constraints> {
     let has_shares = keys.max_vendor_share.or(keys.max_provider_share).is_some();
-    if keys.shares_of.is_some() && !has_shares && keys.min_vendors.is_none() {
-        let cause =
-            "shares_of has no effect without max_vendor_share, max_provider_share or min_vendors";
-        cx.require(at, false, cause);
-    }
+    let cause =
+        "shares_of has no effect without max_vendor_share, max_provider_share or min_vendors";
+    cx.require(at, keys.shares_of.is_none() || has_shares || keys.min_vendors.is_some(), cause);
     if let Some(MinVendorKeys { count, share }) = keys.min_vendors {
         let at = at.field("min_vendors");
         cx.within(&at.field("count"), count, 1..=100);
@@ -144,37 +122,34 @@ pub(super) fn read(
         cx.require(&at.field("share"), is_possible, cause);
     }
     cx.within(&at.field("max_providers"), keys.max_providers.unwrap_or(1), 1..=limits::NODES);
-    let porting_cost = keys.porting_cost.iter().flatten().filter_map(|(vendor, cost)| {
-        let at = at.field("porting_cost").field(vendor);
-        Some((cx.check(&at, names::vendor(vendor, catalog))?, *cost))
-    });
-    let porting_cost = porting_cost.collect();
+    let porting_cost = porting_cost(
+        &keys.porting_cost.unwrap_or_default(),
+        catalog,
+        &at.field("porting_cost"),
+        cx,
+    );
 
-    let offers = offers?;
-    let survive = listed(&keys.survive).iter().map(|rule| rule.read(offers, cx)).collect();
+    let market = market?;
+    let survive = listed(&keys.survive).iter().map(|rule| rule.read(&market.offers, cx)).collect();
     let exclude = all(listed(&keys.exclude), &at.field("exclude"), cx, |name, at, cx| {
-        cx.check(at, names::offer(name, offers))
+        cx.check(at, market.names.place(name))
     });
     let pin = all(listed(&keys.pin), &at.field("pin"), cx, |pin, at, cx| {
         let nodes = cx.within(&at.field("nodes"), pin.nodes.unwrap_or(1), 1..=limits::NODES);
-        let offer = cx.check(&at.field("offer"), names::offer(&pin.offer, offers));
+        let offer = cx.check(&at.field("offer"), market.names.place(&pin.offer));
         Some(Pin { offer: offer?, nodes: nodes? })
     });
     let quotas = keys.quotas.unwrap_or_default();
     cx.distinct(&at.field("quotas"), quotas.iter().map(|quota| &*quota.name));
     let quotas =
-        all(&quotas, &at.field("quotas"), cx, |quota, at, cx| quota.read(catalog, offers, at, cx));
+        all(&quotas, &at.field("quotas"), cx, |quota, at, cx| quota.read(catalog, market, at, cx));
     Some(Constraints {
         max_vendor_share: keys.max_vendor_share,
         max_provider_share: keys.max_provider_share,
         min_vendors: keys
             .min_vendors
             .map(|keys| MinVendors { count: keys.count, share: keys.share }),
-        shares_of: match keys.shares_of {
-            None | Some(Choice(Basis::Work)) => ShareBasis::Work,
-            Some(Choice(Basis::Gpus)) => ShareBasis::Gpus,
-            Some(Choice(Basis::Spend)) => ShareBasis::Spend,
-        },
+        shares_of: keys.shares_of.map(|basis| basis.0).unwrap_or_default(),
         max_providers: keys.max_providers,
         max_spot_share: keys.max_spot_share.unwrap_or_default(),
         max_power: keys.max_power,
@@ -190,13 +165,22 @@ pub(super) fn read(
     })
 }
 
+fn porting_cost(
+    written: &IndexMap<Name, Usd>,
+    catalog: &Catalog,
+    at: &Key,
+    cx: &mut Context,
+) -> BTreeMap<String, Usd> {
+    cx.distinct_keys(at, written);
+    let by_vendor = |(vendor, cost): (&Name, &Usd)| {
+        Some((cx.check(&at.field(vendor), names::vendor(vendor, catalog))?, *cost))
+    };
+    written.iter().filter_map(by_vendor).collect()
+}
+
 impl SurviveKeys {
     fn read(&self, offers: &[Offer], cx: &mut Context) -> Survive {
-        let loss_of = match self.loss_of.0 {
-            Loss::Vendor => Domain::Vendor,
-            Loss::Provider => Domain::Provider,
-            Loss::Region => Domain::Region,
-        };
+        let Choice(loss_of) = self.loss_of;
         if loss_of == Domain::Region && offers.iter().any(|offer| offer.region.is_none()) {
             cx.assume(
                 "The offers that name no region are taken to share one, and to fail together.",
@@ -210,7 +194,7 @@ impl QuotaKeys {
     fn read(
         &self,
         catalog: &Catalog,
-        offers: &[Offer],
+        market: &Market,
         at: &Key,
         cx: &mut Context,
     ) -> Option<Quota> {
@@ -218,28 +202,36 @@ impl QuotaKeys {
         cx.require(at, has_limit, "a quota needs max_nodes or max_gpus");
         cx.within(&at.field("max_nodes"), self.max_nodes.unwrap_or(0), 0..=limits::NODES);
         cx.within(&at.field("max_gpus"), self.max_gpus.unwrap_or(0), 0..=limits::NODES);
-        type Label = fn(&Offer) -> &str;
-        let lists: [(_, _, Label); 4] = [
-            ("offer", &self.offers, |offer| &offer.name),
-            ("provider", &self.providers, |offer| &offer.provider),
-            ("region", &self.regions, |offer| Domain::Region.of(offer)),
-            ("gpu", &self.gpus, |offer| &offer.accelerator.name),
+        let lists = [
+            ("offers", &self.offers, &market.names),
+            ("providers", &self.providers, &market.providers),
+            ("regions", &self.regions, &market.regions),
         ];
-        let cause = "a quota needs the offers, providers, regions or gpus that share it";
-        cx.require(at, lists.iter().any(|(_, list, _)| list.is_some()), cause)?;
-        let mut sharing: Vec<OfferId> = (0..offers.len()).collect_vec();
-        for (what, list, label) in lists.into_iter().filter(|(_, list, _)| list.is_some()) {
-            let wanted = all(listed(list), &at.field(&format!("{what}s")), cx, |name, at, cx| {
-                let found = match what {
-                    "gpu" => names::chip(name, catalog).map(|chip| chip.name.clone()),
-                    _ => names::among(what, name, offers.iter().map(label)),
-                };
-                cx.check(at, found)
-            })?;
-            sharing.retain(|&id| wanted.iter().any(|name| name == label(&offers[id])));
+        let mut matches = Vec::new();
+        for (field, names, index) in lists {
+            let Some(names) = names else { continue };
+            matches.push(names.read_each(&at.field(field), cx, |name, at, cx| {
+                cx.check(at, index.places(name))
+            })?);
         }
+        if let Some(chips) = &self.gpus {
+            matches.push(chips.read_each(&at.field("gpus"), cx, |name, at, cx| {
+                let chip = cx.check(at, names::chip(name, catalog))?;
+                Some(market.chips.places(&chip.name).unwrap_or_default())
+            })?);
+        }
+        let matches = matches.iter().map(|ids| BTreeSet::from_iter(ids.concat()));
+        let Some(sharing) = matches.reduce(|so_far, next| &so_far & &next) else {
+            let cause = "a quota needs the offers, providers, regions or gpus that share it";
+            return cx.refuse(at, Problem::new(cause));
+        };
         cx.require(at, !sharing.is_empty(), "no offer matches every list of this quota")?;
         let (max_nodes, max_gpus) = (self.max_nodes, self.max_gpus);
-        Some(Quota { name: self.name.0.clone(), offers: sharing, max_nodes, max_gpus })
+        Some(Quota {
+            name: self.name.0.clone(),
+            offers: sharing.into_iter().collect(),
+            max_nodes,
+            max_gpus,
+        })
     }
 }

@@ -7,7 +7,10 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{InputFile, Key, Problem, file, limits};
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+
+use super::{InputFile, Key, Name, Problem, file, limits};
 
 /// What has been worked out from files, kept from one load of a scenario to the next.
 #[derive(Debug, Default)]
@@ -22,7 +25,7 @@ pub(super) struct Context<'a> {
     /// Keys that could not be decoded, and were left out so that the rest could be.
     pub(super) dropped: Vec<Key>,
     pub(super) files: Vec<(Key, InputFile)>,
-    pub(super) assumptions: Vec<String>,
+    pub(super) assumptions: IndexSet<String>,
 }
 
 impl<'a> Context<'a> {
@@ -93,6 +96,20 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Refuses the later of any two keys of a map that differ only in letter case.
+    pub(super) fn distinct_keys<T>(&mut self, at: &Key, map: &IndexMap<Name, T>) {
+        for name in map.keys().duplicates_by(|name| name.to_lowercase()) {
+            self.report(&at.field(name), Problem::new("this name is written twice; keep one"));
+        }
+    }
+
+    /// Refuses each of these fields that is written. `why` follows its name.
+    pub(super) fn refuse_written(&mut self, at: &Key, fields: &[(&str, bool)], why: &str) {
+        for (field, written) in fields {
+            self.require(&at.field(field), !written, &format!("{field} {why}"));
+        }
+    }
+
     /// Runs a reader whose failure is not the load's, and gives its first problem.
     pub(super) fn attempt<T>(
         &mut self,
@@ -101,7 +118,7 @@ impl<'a> Context<'a> {
         let mut apart = Context::new(self.folder, self.memo);
         match (read(&mut apart), apart.problems.into_iter().next()) {
             (Some(value), None) => {
-                apart.assumptions.into_iter().for_each(|sentence| self.assume(sentence));
+                self.assumptions.extend(apart.assumptions);
                 Ok(value)
             }
             (_, first) => {
@@ -112,10 +129,7 @@ impl<'a> Context<'a> {
 
     /// Notes, as a sentence for reports, what was assumed where the scenario is silent.
     pub(super) fn assume(&mut self, sentence: impl Into<String>) {
-        let sentence = sentence.into();
-        if !self.assumptions.contains(&sentence) {
-            self.assumptions.push(sentence);
-        }
+        self.assumptions.insert(sentence.into());
     }
 
     /// Where a name written in the scenario points.

@@ -114,6 +114,17 @@ pub(super) fn all<K, T>(
     read.collect::<Vec<_>>().into_iter().collect()
 }
 
+/// Reads a key that may be left out, in which case it gives `Some(None)`.
+pub(super) fn optional<K, T>(
+    written: Option<K>,
+    read: impl FnOnce(K) -> Option<T>,
+) -> Option<Option<T>> {
+    match written {
+        Some(written) => read(written).map(Some),
+        None => Some(None),
+    }
+}
+
 /// Serde's message in the words of a scenario, and the key that an unknown one was meant to be.
 fn in_plain_words(message: &str) -> (Problem, Option<String>) {
     let quoted: Vec<&str> = message.split('`').skip(1).step_by(2).collect();

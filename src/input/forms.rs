@@ -46,6 +46,11 @@ impl<T> OneOrList<T> {
     }
 }
 
+/// The values of a key that may be left out.
+pub(super) fn listed<T>(written: &Option<OneOrList<T>>) -> &[T] {
+    written.as_ref().map_or(&[], OneOrList::as_slice)
+}
+
 /// A short form, or a map that spells it out: `$1.45/gpu-hour` or `{ price: $1.45/gpu-hour }`.
 #[derive(Debug, Clone, JsonSchema)]
 #[schemars(untagged, inline, description = "")]

@@ -4,8 +4,9 @@ use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::term::Node;
-use super::{Context, Key, Name, Problem, limits, names};
+use super::market::Market;
+use super::term::{Node, Running};
+use super::{Context, Key, Name, Problem, limits};
 use crate::scenario::{Commitment, Existing, Offer, Payment, Term};
 use crate::units::{Factor, Hosting, Month, Price, Share, UsdPerKwh};
 
@@ -32,16 +33,18 @@ pub(super) struct ExistingKeys {
 }
 
 impl ExistingKeys {
-    pub(super) fn read(self, offers: &[Offer], at: &Key, cx: &mut Context) -> Option<Existing> {
+    pub(super) fn read(self, market: &Market, at: &Key, cx: &mut Context) -> Option<Existing> {
         let nodes = cx.within(&at.field("nodes"), self.nodes, 0..=limits::NODES);
         let months = cx.within(&at.field("months_left"), self.months_left, 1..=limits::TERM_MONTHS);
         let is_owned = self.hosting.is_some() || self.electricity.is_some();
         let cause =
             "give a contract's price, or hosting and electricity for hardware that is paid off";
         cx.require(at, self.price.is_some() != is_owned, cause)?;
-        let offer = cx.check(&at.field("offer"), names::offer(&self.offer, offers))?;
-        let node = Node { gpus: offers[offer].gpus_per_node, power: offers[offer].node_power };
-        let running = node.running((self.hosting, self.electricity, self.pue), at, cx)?;
+        let offer = cx.check(&at.field("offer"), market.names.place(&self.offer))?;
+        let Offer { gpus_per_node, node_power, .. } = market.offers[offer];
+        let node = Node { gpus: gpus_per_node, power: node_power };
+        let Self { hosting, electricity, pue, .. } = self;
+        let running = node.running(Running { hosting, electricity, pue }, at, cx)?;
         Some(Existing {
             offer,
             nodes: nodes?,
@@ -91,7 +94,7 @@ pub(super) struct OrderKeys {
 impl OrderKeys {
     pub(super) fn read(
         self,
-        offers: &[Offer],
+        market: &Market,
         months: u32,
         at: &Key,
         cx: &mut Context,
@@ -99,8 +102,8 @@ impl OrderKeys {
         let start = self.start_month.unwrap_or(Month(1));
         let start = Month(cx.within(&at.field("start_month"), start.0, 1..=months)?);
         let nodes = cx.within(&at.field("nodes"), self.nodes, 1..=limits::NODES)?;
-        let id = cx.check(&at.field("offer"), names::offer(&self.offer, offers))?;
-        let offer = &offers[id];
+        let id = cx.check(&at.field("offer"), market.names.place(&self.offer))?;
+        let offer = &market.offers[id];
         let place = cx.check(at, self.term_of(offer))?;
         let term @ Term { min_nodes, step_nodes, .. } = &offer.terms[place];
         let cause = "the term cannot start then, given available_from, lead_months and valid_until";

@@ -9,11 +9,12 @@ use serde::Deserialize;
 use strum::{Display, EnumString, VariantNames};
 
 use super::allowed::{self, AllowedKeys};
+use super::market::Market;
 use super::model::{self, ModelKeys};
 use super::{Choice, Context, Key, Name, Problem, ShortOrMap, limits, names};
 use crate::catalog::{Accelerator, Catalog, Engine, Model, Precision};
 use crate::scenario::{
-    Burst, Inference, Job, Latency, Levers, Offer, Serving, Sizes, Spread, Training, Work,
+    Burst, Inference, Job, Latency, Levers, Serving, Sizes, Spread, Training, Work,
 };
 use crate::units::{Count, Hours, Month, Share, Tokens};
 
@@ -80,7 +81,7 @@ pub(super) fn read(
     keys: JobKeys,
     at: &Key,
     catalog: &Catalog,
-    offers: &[Offer],
+    market: Option<&Market>,
     months: u32,
     cx: &mut Context,
 ) -> Option<Job> {
@@ -97,14 +98,21 @@ pub(super) fn read(
     let in_order = from <= until || from.0 > months;
     cx.require(&at.field("until"), in_order, "the job is due before it may start");
     let min_gpus = cx.within(&at.field("min_gpus"), keys.min_gpus.unwrap_or(1), 1..=limits::NODES);
-    let allowed = allowed::read(keys.allowed.as_ref(), &at.field("allowed"), catalog, offers, cx);
+    let allowed = allowed::read(keys.allowed.as_ref(), &at.field("allowed"), catalog, market, cx);
     let interruptible = keys.interruptible.unwrap_or(kind == Kind::Batch);
-    let cause = "checkpoint_every has no effect unless the job is interruptible";
-    cx.require(
-        &at.field("checkpoint_every"),
-        interruptible || keys.checkpoint_every.is_none(),
-        cause,
-    );
+    if let Some(Hours(interval)) = keys.checkpoint_every {
+        let at = at.field("checkpoint_every");
+        cx.require(
+            &at,
+            interruptible,
+            "checkpoint_every has no effect unless the job is interruptible",
+        );
+        cx.require(
+            &at,
+            interval > 0.0,
+            "checkpoint_every must be above zero, or no work would be lost",
+        );
+    }
     if keys.interruptible.is_none() && !interruptible {
         cx.assume(
             "A job that is not marked interruptible holds its nodes through its whole window.",
@@ -214,7 +222,7 @@ impl JobKeys {
             kv_precision: Precision::Bf16,
             engine: Engine::default(),
             max_context: None,
-            latency: Latency { ttft: None, tpot: None, percentile: Share(0.95) },
+            latency: Latency::NONE,
             burst: Burst::default(),
             levers: Levers::default(),
         };

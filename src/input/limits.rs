@@ -36,6 +36,8 @@ pub(crate) const MONTHS: u32 = 120;
 pub(crate) const TERM_MONTHS: u32 = 240;
 /// Workloads, and also jobs.
 pub(crate) const WORKLOADS: usize = 1_000;
+/// Chips that a scenario adds or changes.
+pub(crate) const CHIPS: usize = 1_000;
 /// Items in any list that has no limit of its own.
 pub(crate) const ITEMS: usize = 5_000;
 /// Request classes in all workloads together.

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use itertools::Itertools;
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::de::{Deserialize, Deserializer, Error};
 use serde_yaml::Value;
@@ -13,7 +13,6 @@ use strum::VariantNames;
 use super::key::scalar_text;
 use super::{Problem, limits};
 use crate::catalog::{Accelerator, Catalog};
-use crate::scenario::{Offer, OfferId};
 
 /// Text on one line, which may be written as a number.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord, JsonSchema)]
@@ -80,14 +79,48 @@ pub(super) fn same(one: &str, other: &str) -> bool {
     one.chars().flat_map(char::to_lowercase).eq(other.chars().flat_map(char::to_lowercase))
 }
 
-/// The known name that this one is, in its own spelling.
-pub(super) fn among<'a>(
-    what: &str,
-    name: &str,
-    known: impl Iterator<Item = &'a str> + Clone,
-) -> Result<String, Problem> {
-    let found = known.clone().find(|known| same(known, name));
-    found.map(str::to_owned).ok_or_else(|| Problem::unknown(what, name, known.unique()))
+/// The names that the items of a list go by, to be looked up in any letter case.
+pub(super) struct Index {
+    what: &'static str,
+    /// By the name in lower case: its first spelling, and the places of the items that have it.
+    entries: IndexMap<String, (String, Vec<usize>)>,
+}
+
+impl Index {
+    /// Indexes each item's name. An empty one stands for none.
+    pub(super) fn new<'a>(what: &'static str, names: impl Iterator<Item = &'a str>) -> Self {
+        let mut entries: IndexMap<_, (_, Vec<_>)> = IndexMap::new();
+        for (place, name) in names.enumerate().filter(|(_, name)| !name.is_empty()) {
+            entries
+                .entry(name.to_lowercase())
+                .or_insert((name.to_owned(), Vec::new()))
+                .1
+                .push(place);
+        }
+        Self { what, entries }
+    }
+
+    fn entry(&self, name: &str) -> Result<&(String, Vec<usize>), Problem> {
+        let known = self.entries.values().map(|(spelling, _)| spelling);
+        self.entries
+            .get(&name.to_lowercase())
+            .ok_or_else(|| Problem::unknown(self.what, name, known))
+    }
+
+    /// The name as the list spells it.
+    pub(super) fn spelling(&self, name: &str) -> Result<String, Problem> {
+        Ok(self.entry(name)?.0.clone())
+    }
+
+    /// The places of the items with this name.
+    pub(super) fn places(&self, name: &str) -> Result<&[usize], Problem> {
+        Ok(&self.entry(name)?.1)
+    }
+
+    /// The place of the first item with this name.
+    pub(super) fn place(&self, name: &str) -> Result<usize, Problem> {
+        Ok(self.places(name)?[0])
+    }
 }
 
 /// The chip with this name or alias.
@@ -102,11 +135,6 @@ pub(crate) fn chip(name: &str, catalog: &Catalog) -> Result<Arc<Accelerator>, Pr
 
 /// The vendor with this name.
 pub(super) fn vendor(name: &str, catalog: &Catalog) -> Result<String, Problem> {
-    among("vendor", name, catalog.accelerators.iter().map(|chip| chip.vendor.as_str()))
-}
-
-/// The offer with this name.
-pub(super) fn offer(name: &str, offers: &[Offer]) -> Result<OfferId, Problem> {
-    let id = offers.iter().position(|offer| same(&offer.name, name));
-    id.ok_or_else(|| Problem::unknown("offer", name, offers.iter().map(|offer| &offer.name)))
+    let vendors = catalog.accelerators.iter().map(|chip| chip.vendor.as_str());
+    Index::new("vendor", vendors).spelling(name)
 }

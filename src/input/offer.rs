@@ -4,79 +4,61 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::decode::optional;
 use super::monthly::Monthly;
+use super::spot::{self, SpotInput};
 use super::term::{Node, OwnKeys, ReservedKeys};
-use super::{Context, Key, Name, OneOrList, Problem, ShortOrMap, horizon, limits, names};
+use super::{Context, Key, Name, OneOrList, ShortOrMap, horizon, limits, names};
 use crate::catalog::Catalog;
-use crate::scenario::{Offer, Spot};
-use crate::units::{
-    BytesPerSecond, Factor, Hours, Month, PerYear, Price, Share, UsdPerNodeHour, Watts,
-};
+use crate::scenario::Offer;
+use crate::units::{BytesPerSecond, Factor, Month, PerYear, Price, UsdPerNodeHour, Watts};
 
 /// One kind of node from one provider in one region.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OfferKeys {
     /// Unique in the scenario.
-    pub(super) name: Name,
+    name: Name,
     /// Who sells it. Default: the offer's name.
-    pub(super) provider: Option<Name>,
+    provider: Option<Name>,
     /// Where it runs.
-    pub(super) region: Option<Name>,
+    region: Option<Name>,
     /// The chip.
-    pub(super) gpu: Name,
+    gpu: Name,
     /// GPUs in one node. Default 8.
     pub(super) gpus_per_node: Option<u32>,
     /// What one node draws. Default: from the catalog.
-    pub(super) node_power: Option<Watts>,
+    node_power: Option<Watts>,
     /// What the smallest rack that can house it draws. Default: one node, or a whole NVL72.
-    pub(super) rack_power: Option<Watts>,
+    rack_power: Option<Watts>,
     /// Whether it needs liquid cooling. Default: from the catalog.
-    pub(super) liquid_cooled: Option<bool>,
+    liquid_cooled: Option<bool>,
     /// The network between nodes, for each GPU. With one, a replica may span nodes.
-    pub(super) network: Option<BytesPerSecond>,
+    network: Option<BytesPerSecond>,
     /// The supply or quota, all ways of paying together. Default: unlimited.
     pub(super) max_nodes: Option<u32>,
     /// How many nodes can be had on demand. Default: all.
-    pub(super) max_on_demand_nodes: Option<u32>,
+    max_on_demand_nodes: Option<u32>,
     /// The first month in which it can be bought. Default 1.
-    pub(super) available_from: Option<Month>,
+    available_from: Option<Month>,
     /// The on-demand price.
     pub(super) on_demand: Option<Price>,
     /// The spot price, alone or with how the market behaves.
-    pub(super) spot: Option<ShortOrMap<Price, SpotKeys>>,
+    pub(super) spot: Option<SpotInput>,
     /// The reserved contracts.
     pub(super) reserved: Option<OneOrList<ReservedKeys>>,
     /// Buying the hardware.
-    pub(super) own: Option<OneOrList<OwnKeys>>,
+    own: Option<OneOrList<OwnKeys>>,
     /// Storage, network and support, paid while a node is held: one price, or several by name.
-    pub(super) other_costs: Option<ShortOrMap<Price, IndexMap<Name, Price>>>,
+    other_costs: Option<ShortOrMap<Price, IndexMap<Name, Price>>>,
     /// How this offer's prices move, in place of the horizon's price change.
-    pub(super) price_change: Option<PerYear>,
+    price_change: Option<PerYear>,
     /// The factor on this offer's listed prices by month, in place of any price change.
-    pub(super) price_path: Option<Monthly<Factor>>,
+    price_path: Option<Monthly<Factor>>,
     /// Where the prices come from, for reports.
     pub(super) source: Option<Name>,
     /// When they were quoted, for reports.
-    pub(super) date: Option<Name>,
-}
-
-/// A spot market.
-#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct SpotKeys {
-    /// The spot price.
-    pub(super) price: Option<Price>,
-    /// The share of the time in which nodes can be had. Default 75%.
-    pub(super) availability: Option<Share>,
-    /// How long a node lasts, on average. Default 6h.
-    pub(super) mean_lifetime: Option<Hours>,
-    /// The paid time that a new node takes before it serves. Default 5min.
-    pub(super) restart: Option<Hours>,
-    /// The warning given before a node is taken back. Default 2min.
-    pub(super) notice: Option<Hours>,
-    /// What is paid while none can be had. Default: the offer's on-demand price.
-    pub(super) fallback: Option<Price>,
+    date: Option<Name>,
 }
 
 pub(super) fn read(
@@ -93,12 +75,11 @@ pub(super) fn read(
     let node = Node { gpus, power: keys.node_power.or(usual_power).unwrap_or_default() };
     check_hardware(keys, node, at, cx);
 
-    let on_demand = keys.on_demand.map(|price| node.price(price, &at.field("on_demand"), cx));
-    let spot = keys.spot.as_ref().map(|spot| read_spot(spot, keys.on_demand, node, at, cx));
-    let reserved = one_or_all(&keys.reserved, &at.field("reserved"), cx, |term, at, cx| {
-        term.read(node, at, cx)
-    });
-    let owned = one_or_all(&keys.own, &at.field("own"), cx, |term, at, cx| term.read(node, at, cx));
+    let on_demand = optional(keys.on_demand, |price| node.price(price, &at.field("on_demand"), cx));
+    let spot = optional(keys.spot.as_ref(), |spot| spot::read(spot, keys.on_demand, node, at, cx));
+    let reserved =
+        terms(&keys.reserved, &at.field("reserved"), cx, |term, at, cx| term.read(node, at, cx));
+    let owned = terms(&keys.own, &at.field("own"), cx, |term, at, cx| term.read(node, at, cx));
     let price_path = price_path(keys, months, at, cx);
     let other_costs = match &keys.other_costs {
         Some(ShortOrMap::Short(price)) => price.of_node(gpus),
@@ -119,8 +100,8 @@ pub(super) fn read(
         max_nodes: keys.max_nodes,
         max_on_demand_nodes: keys.max_on_demand_nodes,
         available_from: keys.available_from.unwrap_or(Month(1)),
-        on_demand: on_demand.map_or(Some(None), |price| price.map(Some))?,
-        spot: spot.map_or(Some(None), |spot| spot.map(Some))?,
+        on_demand: on_demand?,
+        spot: spot?,
         terms: [reserved?, owned?].concat(),
         other_costs,
         price_path,
@@ -135,15 +116,7 @@ pub(super) fn is_on_sale(offer: &Offer) -> bool {
     offer.on_demand.is_some() || offer.spot.is_some() || !offer.terms.is_empty()
 }
 
-/// Spot in its long form.
-pub(super) fn spelled_out(written: &ShortOrMap<Price, SpotKeys>) -> SpotKeys {
-    match written {
-        ShortOrMap::Short(price) => SpotKeys { price: Some(*price), ..SpotKeys::default() },
-        ShortOrMap::Map(keys) => keys.clone(),
-    }
-}
-
-fn one_or_all<K, T>(
+fn terms<K, T>(
     written: &Option<OneOrList<K>>,
     at: &Key,
     cx: &mut Context,
@@ -170,53 +143,6 @@ fn check_hardware(keys: &OfferKeys, node: Node, at: &Key, cx: &mut Context) {
     let limits_something =
         keys.max_on_demand_nodes.is_none() || keys.on_demand.is_some() || keys.spot.is_some();
     cx.require(at, limits_something, "max_on_demand_nodes has no effect without on_demand");
-}
-
-fn read_spot(
-    written: &ShortOrMap<Price, SpotKeys>,
-    on_demand: Option<Price>,
-    node: Node,
-    offer: &Key,
-    cx: &mut Context,
-) -> Option<Spot> {
-    let at = offer.field("spot");
-    let keys = spelled_out(written);
-    let Some(price) = keys.price else {
-        return cx.refuse(&at, Problem::new("the key \"price\" is missing"));
-    };
-    let spot = Spot {
-        price: node.price(price, &at.field("price"), cx)?,
-        availability: keys.availability.unwrap_or(Share(0.75)),
-        mean_lifetime: keys.mean_lifetime.unwrap_or(Hours(6.0)),
-        restart: keys.restart.unwrap_or(Hours(5.0 / 60.0)),
-        notice: keys.notice.unwrap_or(Hours(2.0 / 60.0)),
-        fallback: match keys.fallback {
-            Some(price) => Some(node.price(price, &at.field("fallback"), cx)?),
-            None => on_demand.map(|price| price.of_node(node.gpus)),
-        },
-    };
-    let cause = "spot that is never available is not offered; leave the key spot out";
-    cx.require(&at.field("availability"), spot.availability.0 > 0.0, cause)?;
-    let lasts = spot.mean_lifetime.0 >= 1.0 / 60.0;
-    cx.require(&at.field("mean_lifetime"), lasts, "mean_lifetime must be at least 1min")?;
-    let cause = "restart is more than 100 times mean_lifetime, so a node would never serve";
-    cx.require(&at.field("restart"), spot.restart <= spot.mean_lifetime * 100.0, cause)?;
-    if spot.fallback.is_none() && spot.availability.0 < 1.0 {
-        let problem =
-            Problem::new("spot is not always available, and has no price to fall back on");
-        return cx
-            .refuse(offer, problem.help("an on_demand price, or a fallback price under spot"));
-    }
-    let assumed = [
-        keys.availability.is_none().then(|| format!("availability {}", spot.availability)),
-        keys.mean_lifetime.is_none().then(|| format!("mean lifetime {}", spot.mean_lifetime)),
-        keys.restart.is_none().then(|| format!("restart {}", spot.restart)),
-    ];
-    let assumed: Vec<String> = assumed.into_iter().flatten().collect();
-    if !assumed.is_empty() {
-        cx.assume(format!("Where a spot price does not say, it has {}.", assumed.join(", ")));
-    }
-    Some(spot)
 }
 
 fn price_path(keys: &OfferKeys, months: u32, at: &Key, cx: &mut Context) -> Option<Vec<f64>> {

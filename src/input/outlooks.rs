@@ -6,8 +6,9 @@ use serde::Deserialize;
 
 use super::decode::{Part, each};
 use super::monthly::Monthly;
+use super::names::Index;
 use super::traffic::{self, Trend};
-use super::{Context, Key, Name, Problem, horizon, limits, names, offer};
+use super::{Context, Key, Name, Problem, horizon, limits, offer};
 use crate::scenario::{Horizon, Outlook, Workload};
 use crate::units::{Factor, PerYear, Share};
 
@@ -98,34 +99,39 @@ impl OutlookKeys {
         at: &Key,
         cx: &mut Context,
     ) -> Option<Vec<Vec<f64>>> {
-        let particular = || self.workloads.iter().flatten();
-        for (name, _) in particular() {
-            let known = workloads.iter().map(|(workload, _)| workload.name.as_str());
-            cx.check(&at.field("workloads").field(name), names::among("workload", name, known))?;
+        let mut particular = vec![None; workloads.len()];
+        if let Some(written) = &self.workloads {
+            let at = at.field("workloads");
+            cx.distinct_keys(&at, written);
+            let known = Index::new("workload", workloads.iter().map(|(each, _)| &*each.name));
+            for (name, keys) in written {
+                particular[cx.check(&at.field(name), known.place(name))?] = Some((name, keys));
+            }
         }
-        let of_workload = |(workload, trend): &(Workload, Trend)| {
-            let own = particular().find(|(name, _)| names::same(name, &workload.name));
-            let (written, key) = match own {
-                Some((name, DemandKeys { demand: Some(own), .. })) => {
-                    (Some(own), at.field("workloads").field(name).field("demand"))
-                }
-                _ => (self.demand.as_ref(), at.field("demand")),
+        let of_workload =
+            |((workload, trend), own): (&(Workload, Trend), Option<(&Name, &DemandKeys)>)| {
+                let (written, key) = match own {
+                    Some((name, DemandKeys { demand: Some(own), .. })) => {
+                        (Some(own), at.field("workloads").field(name).field("demand"))
+                    }
+                    _ => (self.demand.as_ref(), at.field("demand")),
+                };
+                let factors = match written {
+                    Some(written) => cx.check(&key, demand_factors(written, horizon.months))?,
+                    None => vec![Factor(1.0); horizon.months as usize],
+                };
+                let growth =
+                    own.and_then(|(_, own)| own.growth).or(self.growth).unwrap_or(trend.growth);
+                let instead = Trend { growth, ..*trend };
+                let factors: Vec<f64> = (horizon.months().zip(factors))
+                    .map(|(month, factor)| factor.0 * instead.factor(month) / trend.factor(month))
+                    .collect();
+                let peaks =
+                    workload.traffic.peaks.iter().zip(&factors).map(|(peak, by)| *peak * *by);
+                cx.check(at, traffic::check_size(peaks))?;
+                Some(factors)
             };
-            let factors = match written {
-                Some(written) => cx.check(&key, demand_factors(written, horizon.months))?,
-                None => vec![Factor(1.0); horizon.months as usize],
-            };
-            let growth =
-                own.and_then(|(_, own)| own.growth).or(self.growth).unwrap_or(trend.growth);
-            let instead = Trend { growth, ..*trend };
-            let factors: Vec<f64> = (horizon.months().zip(factors))
-                .map(|(month, factor)| factor.0 * instead.factor(month) / trend.factor(month))
-                .collect();
-            let peaks = workload.traffic.peaks.iter().zip(&factors).map(|(peak, by)| *peak * *by);
-            cx.check(at, traffic::check_size(peaks))?;
-            Some(factors)
-        };
-        workloads.iter().map(of_workload).collect()
+        workloads.iter().zip(particular).map(of_workload).collect()
     }
 }
 

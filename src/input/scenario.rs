@@ -6,11 +6,12 @@ use serde::Deserialize;
 
 use super::accelerators::{self, AcceleratorKeys};
 use super::constraints::{self, ConstraintKeys};
-use super::decode::{Part, each};
+use super::decode::{Part, each, optional};
+use super::discounts::{self, DiscountInput};
 use super::holdings::{self, ExistingKeys, OrderKeys};
 use super::horizon::{self, HorizonKeys};
 use super::jobs::{self, JobKeys};
-use super::market::{self, DiscountInput};
+use super::market::{self, Market};
 use super::offer::OfferKeys;
 use super::outlooks::{self, OutlookKeys};
 use super::price_list::{ListInput, PriceList};
@@ -70,43 +71,42 @@ pub(super) fn read(keys: ScenarioKeys, cx: &mut Context) -> Option<(Scenario, Ve
         calibration::load(name, &at("calibration"), &mut catalog, cx);
     }
     let chips = keys.accelerators.unwrap_or_default();
-    cx.limit(&at("accelerators"), chips.len(), limits::WORKLOADS, "chips")?;
+    cx.limit(&at("accelerators"), chips.len(), limits::CHIPS, "chips")?;
     let chips = each(chips, &at("accelerators"), cx, |keys, at, cx| {
         accelerators::add(keys, at, &mut catalog, cx)
     })?;
     cx.distinct(&at("accelerators"), chips.iter().map(String::as_str));
 
-    let (mut offers, price_lists) =
-        market::read(keys.offers, keys.price_lists, &catalog, months, cx).unzip();
-    if let (Some(offers), Some(discounts)) = (&mut offers, &keys.discounts) {
-        market::discount(discounts, offers, &at("discounts"), cx);
+    let mut market = market::read(keys.offers, keys.price_lists, &catalog, months, cx);
+    if let (Some(market), Some(discounts)) = (&mut market, &keys.discounts) {
+        discounts::apply(discounts, market, &at("discounts"), cx);
     }
-    let on_sale = offers.as_deref();
+    let on_sale = market.as_ref();
 
     let workloads = keys.workloads.unwrap_or_default();
     cx.limit(&at("workloads"), workloads.len(), limits::WORKLOADS, "workloads")?;
     let classes = workloads.iter().map(|workload| workload.items("requests")).sum();
     cx.limit(&at("workloads"), classes, limits::ALL_CLASSES, "classes in all")?;
     let workloads = each(workloads, &at("workloads"), cx, |keys, at, cx| {
-        workload::read(keys, at, &catalog, on_sale.unwrap_or_default(), months, cx)
+        workload::read(keys, at, &catalog, on_sale, months, cx)
     });
     cx.distinct(&at("workloads"), workloads.iter().flatten().map(|(each, _)| each.name.as_str()));
 
     let jobs = keys.jobs.unwrap_or_default();
     cx.limit(&at("jobs"), jobs.len(), limits::WORKLOADS, "jobs")?;
     let jobs = each(jobs, &at("jobs"), cx, |keys, at, cx| {
-        jobs::read(keys, at, &catalog, on_sale.unwrap_or_default(), months, cx)
+        jobs::read(keys, at, &catalog, on_sale, months, cx)
     });
     cx.distinct(&at("jobs"), jobs.iter().flatten().map(|job| job.name.as_str()));
 
     let existing = each(keys.existing.unwrap_or_default(), &at("existing"), cx, |keys, at, cx| {
         keys.read(on_sale?, at, cx)
     });
-    if let (Some(offers), Some(existing)) = (on_sale, &existing) {
+    if let (Some(Market { offers, .. }), Some(existing)) = (on_sale, &existing) {
         holdings::check_supply(existing, offers, &at("existing"), cx);
         market::check(offers, existing, cx);
     }
-    let own_fleet = keys.own_fleet.map(|orders| {
+    let own_fleet = optional(keys.own_fleet, |orders| {
         each(orders, &at("own_fleet"), cx, |keys, at, cx| keys.read(on_sale?, months, at, cx))
     });
     let constraints = (keys.constraints.unwrap_or_default().decode(&at("constraints"), cx))
@@ -116,43 +116,36 @@ pub(super) fn read(keys: ScenarioKeys, cx: &mut Context) -> Option<(Scenario, Ve
 
     let mut workloads: Vec<_> = workloads?.into_iter().map(|(workload, _)| workload).collect();
     shape::share_steps(&mut workloads);
+    let Market { offers, price_lists, .. } = market?;
     let scenario = Scenario {
         name: keys.name.map(|name| name.0),
         horizon,
         catalog,
         workloads,
         jobs: jobs?,
-        offers: offers?,
+        offers,
         existing: existing?,
         constraints: constraints?,
         outlooks: outlooks?,
         risk,
-        own_fleet: own_fleet.map_or(Some(None), |orders| orders.map(Some))?,
-        assumptions: std::mem::take(&mut cx.assumptions),
+        own_fleet: own_fleet?,
+        assumptions: cx.assumptions.drain(..).collect(),
     };
     check_whole(&scenario, &at("workloads"), cx)?;
-    Some((scenario, price_lists?))
+    Some((scenario, price_lists))
 }
 
 fn risk(keys: &ScenarioKeys, cx: &mut Context) -> Risk {
-    let top = Key::default();
-    let has_outlooks = keys.outlooks.as_ref().is_some_and(|outlooks| !outlooks.is_empty());
-    let takes_effect = has_outlooks || keys.risk_aversion.is_none_or(|weight| weight.0 == 0.0);
-    cx.require(
-        &top.field("risk_aversion"),
-        takes_effect,
-        "risk_aversion has no effect without outlooks",
-    );
-    if let Some(Share(tail)) = keys.risk_tail {
-        let at = top.field("risk_tail");
-        cx.require(
-            &at,
-            keys.risk_aversion.is_some(),
-            "risk_tail has no effect without risk_aversion",
-        );
-        cx.require(&at, tail >= 0.001, "risk_tail must be at least 0.1%");
-    }
     let (aversion, tail) = (keys.risk_aversion.unwrap_or_default(), keys.risk_tail);
+    let has_outlooks = keys.outlooks.as_ref().is_some_and(|outlooks| !outlooks.is_empty());
+    let cause = "risk_aversion has no effect without outlooks";
+    cx.require(&Key::default().field("risk_aversion"), has_outlooks || aversion.0 == 0.0, cause);
+    if let Some(tail) = tail {
+        let at = Key::default().field("risk_tail");
+        let cause = "risk_tail has no effect without risk_aversion";
+        cx.require(&at, keys.risk_aversion.is_some(), cause);
+        cx.require(&at, tail >= Share(0.001), "risk_tail must be at least 0.1%");
+    }
     Risk { aversion, tail: tail.unwrap_or(Share(0.1)) }
 }
 

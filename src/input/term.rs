@@ -16,6 +16,13 @@ pub(super) struct Node {
     pub(super) power: Watts,
 }
 
+/// The keys that say what owned hardware costs to run.
+pub(super) struct Running {
+    pub(super) hosting: Option<Hosting>,
+    pub(super) electricity: Option<UsdPerKwh>,
+    pub(super) pue: Option<Factor>,
+}
+
 impl Node {
     /// Its hourly price, which cannot be nothing.
     pub(super) fn price(self, price: Price, at: &Key, cx: &mut Context) -> Option<UsdPerNodeHour> {
@@ -29,7 +36,7 @@ impl Node {
     /// What it costs to keep running for an hour, if the hardware is owned.
     pub(super) fn running(
         self,
-        (hosting, electricity, pue): (Option<Hosting>, Option<UsdPerKwh>, Option<Factor>),
+        Running { hosting, electricity, pue }: Running,
         at: &Key,
         cx: &mut Context,
     ) -> Option<UsdPerNodeHour> {
@@ -61,19 +68,19 @@ impl Node {
 #[serde(deny_unknown_fields)]
 pub(super) struct ReservedKeys {
     /// The contract's length.
-    pub(super) months: u32,
+    months: u32,
     /// The price, owed for every hour of the term, with any upfront payment spread over it.
     pub(super) price: Price,
     /// The share of the whole contract that is paid in its first month. Default 0%.
-    pub(super) upfront: Option<Share>,
+    upfront: Option<Share>,
     /// The months between ordering and the start of service. Default 0.
-    pub(super) lead_months: Option<u32>,
+    lead_months: Option<u32>,
     /// The last month in which the quote can be ordered.
-    pub(super) valid_until: Option<Month>,
+    valid_until: Option<Month>,
     /// The smallest order.
-    pub(super) min_nodes: Option<u32>,
+    min_nodes: Option<u32>,
     /// Orders are multiples of this.
-    pub(super) step_nodes: Option<u32>,
+    step_nodes: Option<u32>,
 }
 
 /// Hardware bought outright.
@@ -104,43 +111,67 @@ pub(super) struct OwnKeys {
 
 impl ReservedKeys {
     pub(super) fn read(&self, node: Node, at: &Key, cx: &mut Context) -> Option<Term> {
+        let Self { lead_months, valid_until, min_nodes, step_nodes, .. } = *self;
         let months = cx.within(&at.field("months"), self.months, 1..=limits::TERM_MONTHS);
+        let upfront = self.upfront.unwrap_or_default();
         let price = node.price(self.price, &at.field("price"), cx);
-        let order = order([self.lead_months, self.min_nodes, self.step_nodes], at, cx);
-        let [lead_months, min_nodes, step_nodes] = order?;
-        let payment =
-            Payment::Reserved { price: price?, upfront: self.upfront.unwrap_or_default() };
-        let valid_until = self.valid_until;
-        Some(Term { months: months?, payment, lead_months, valid_until, min_nodes, step_nodes })
+        let payment = price.map(|price| Payment::Reserved { price, upfront });
+        Ordering { lead_months, valid_until, min_nodes, step_nodes }.term(months, payment, at, cx)
     }
 }
 
 impl OwnKeys {
     pub(super) fn read(&self, node: Node, at: &Key, cx: &mut Context) -> Option<Term> {
+        let Self { lead_months, valid_until, min_nodes, step_nodes, .. } = *self;
         let months = cx.within(&at.field("life_months"), self.life_months, 1..=limits::TERM_MONTHS);
+        let payment = self.payment(node, at, cx);
+        Ordering { lead_months, valid_until, min_nodes, step_nodes }.term(months, payment, at, cx)
+    }
+
+    fn payment(&self, node: Node, at: &Key, cx: &mut Context) -> Option<Payment> {
+        let Self { hosting, electricity, pue, .. } = *self;
         let purchase = self.purchase.of_node(node.gpus);
-        cx.require(
-            &at.field("purchase"),
-            purchase.0 > 0.0,
-            "a price of zero would make nodes free",
-        );
+        let cause = "a price of zero would make nodes free";
+        cx.require(&at.field("purchase"), purchase.0 > 0.0, cause);
         let resale = self.resale.unwrap_or_default();
         cx.require(&at.field("resale"), resale.0 < 1.0, "a resale of 100% would make nodes free");
         let cause = "owned nodes need hosting or electricity, or they would run for nothing";
-        cx.require(at, self.hosting.is_some() || self.electricity.is_some(), cause);
-        let running = node.running((self.hosting, self.electricity, self.pue), at, cx);
-        let order = order([self.lead_months, self.min_nodes, self.step_nodes], at, cx);
-        let [lead_months, min_nodes, step_nodes] = order?;
-        let payment = Payment::Owned { purchase, resale, running: running? };
-        let valid_until = self.valid_until;
-        Some(Term { months: months?, payment, lead_months, valid_until, min_nodes, step_nodes })
+        cx.require(at, hosting.is_some() || electricity.is_some(), cause);
+        let running = node.running(Running { hosting, electricity, pue }, at, cx)?;
+        Some(Payment::Owned { purchase, resale, running })
     }
 }
 
-/// The lead time, least order and step, with their defaults.
-fn order([lead, least, step]: [Option<u32>; 3], at: &Key, cx: &mut Context) -> Option<[u32; 3]> {
-    let lead = cx.within(&at.field("lead_months"), lead.unwrap_or(0), 0..=limits::MONTHS);
-    let least = cx.within(&at.field("min_nodes"), least.unwrap_or(1), 1..=limits::NODES);
-    let step = cx.within(&at.field("step_nodes"), step.unwrap_or(1), 1..=limits::NODES);
-    Some([lead?, least?, step?])
+/// The keys that contracts and purchases share.
+struct Ordering {
+    lead_months: Option<u32>,
+    valid_until: Option<Month>,
+    min_nodes: Option<u32>,
+    step_nodes: Option<u32>,
+}
+
+impl Ordering {
+    /// The term, if these keys and the rest of it could be read.
+    fn term(
+        self,
+        months: Option<u32>,
+        payment: Option<Payment>,
+        at: &Key,
+        cx: &mut Context,
+    ) -> Option<Term> {
+        let mut count = |field, written: Option<u32>, least, most| {
+            cx.within(&at.field(field), written.unwrap_or(least), least..=most)
+        };
+        let lead_months = count("lead_months", self.lead_months, 0, limits::MONTHS);
+        let min_nodes = count("min_nodes", self.min_nodes, 1, limits::NODES);
+        let step_nodes = count("step_nodes", self.step_nodes, 1, limits::NODES);
+        Some(Term {
+            months: months?,
+            payment: payment?,
+            lead_months: lead_months?,
+            valid_until: self.valid_until,
+            min_nodes: min_nodes?,
+            step_nodes: step_nodes?,
+        })
+    }
 }

@@ -53,7 +53,14 @@ pub(super) fn read(
     let shape = match (&keys.shape, traced) {
         (Some(written), _) => shape::read(written, traced, &at.field("shape"), cx),
         (None, Some(traced)) if is_all_from_trace => cx.check(at, shape::scaled(traced)),
-        (None, _) => Some(vec![Share(1.0)]),
+        (None, _) => {
+            if keys.mean.is_some() {
+                cx.assume(
+                    "A mean with no shape is taken as level demand, with no daily peak above it.",
+                );
+            }
+            Some(vec![Share(1.0)])
+        }
     };
     let levels = match (&keys.peak, &keys.mean, requests.trace_rate) {
         (Some(_), Some(_), _) => cx.refuse(at, Problem::new("give peak or mean, not both")),

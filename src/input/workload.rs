@@ -8,7 +8,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::allowed::{self, AllowedKeys};
-use super::decode::all;
+use super::decode::{all, optional};
+use super::forms::listed;
+use super::market::Market;
 use super::model::{self, ModelKeys};
 use super::requests::{
     self, BurstInput, DisaggregatedInput, PrefixCacheInput, RequestsInput, SpeculativeInput,
@@ -16,8 +18,10 @@ use super::requests::{
 use super::traffic::{self, TrafficKeys, Trend};
 use super::{Choice, Context, Key, Name, OneOrList, Problem, ShortOrMap, limits, names};
 use crate::catalog::{Catalog, Engine, Model, Precision};
-use crate::scenario::{Latency, Measured, Offer, RequestClass, Serving, Workload};
+use crate::scenario::{Latency, Measured, RequestClass, Serving, Workload};
 use crate::units::{Margin, Percentile, Rate, Seconds, Share, Tokens};
+
+const USUAL_HEADROOM: Share = Share(0.15);
 
 /// One model and the traffic that it serves.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -90,14 +94,14 @@ struct MeasuredKeys {
 }
 
 pub(super) fn read(
-    keys: WorkloadKeys,
+    mut keys: WorkloadKeys,
     at: &Key,
     catalog: &Catalog,
-    offers: &[Offer],
+    market: Option<&Market>,
     months: u32,
     cx: &mut Context,
 ) -> Option<(Workload, Trend)> {
-    let benchmarks = keys.measured.as_ref().map_or(&[][..], OneOrList::as_slice);
+    let benchmarks = listed(&keys.measured);
     let model = keys.model.as_ref().and_then(|model| model::read(model, &at.field("model"), cx));
     if keys.model.is_none() && benchmarks.is_empty() {
         let problem = Problem::new("the workload has no model and no measured capacity");
@@ -105,6 +109,9 @@ pub(super) fn read(
             at,
             problem.help("model: llama-3.3-70b, or another from fleetmix catalog models"),
         );
+    }
+    if keys.model.is_none() {
+        refuse_model_keys(&keys, at, cx);
     }
     let latency = latency(&keys, &at.field("latency"), cx);
     let requests = requests::Keys {
@@ -120,7 +127,7 @@ pub(super) fn read(
         has_target: keys.latency.is_some(),
     };
     let requests = requests::resolve(&requests, at, cx);
-    let allowed = allowed::read(keys.allowed.as_ref(), &at.field("allowed"), catalog, offers, cx);
+    let allowed = allowed::read(keys.allowed.as_ref(), &at.field("allowed"), catalog, market, cx);
     let mut replicas = |field, count: Option<u32>, usual| {
         cx.within(&at.field(field), count.unwrap_or(usual), 0..=limits::NODES)
     };
@@ -131,20 +138,13 @@ pub(super) fn read(
     }
 
     let requests = requests?;
-    let written = keys.traffic.as_ref();
-    let unwritten = TrafficKeys::default();
-    let traffic =
-        traffic::read(written.unwrap_or(&unwritten), &requests, months, &at.field("traffic"), cx);
+    let traffic = keys.traffic.take().unwrap_or_default();
+    let traffic = traffic::read(&traffic, &requests, months, &at.field("traffic"), cx);
     let measured = all(benchmarks, &at.field("measured"), cx, |benchmark, at, cx| {
         benchmark.read(&requests.classes, catalog, at, cx)
     });
-    let serving = match keys.model {
-        Some(_) => Some(serving(&keys, model?, latency?, &requests, at, cx)?),
-        None => {
-            refuse_model_keys(&keys, at, cx);
-            None
-        }
-    };
+    let serving =
+        optional(keys.model.as_ref(), |_| serving(&keys, model?, latency?, &requests, at, cx))?;
     let has_replies =
         |class: &RequestClass| class.sizes.as_ref().is_none_or(|of| of.output.0 > 0.0);
     if latency.is_some_and(|target| target.tpot.is_some())
@@ -169,23 +169,27 @@ pub(super) fn read(
     Some((workload, trend))
 }
 
-const USUAL_HEADROOM: Share = Share(0.15);
-
+/// Refuses the keys that only a prediction uses.
 fn refuse_model_keys(keys: &WorkloadKeys, at: &Key, cx: &mut Context) {
-    let written = [
+    let fields = [
         ("precision", keys.precision.is_some()),
         ("kv_precision", keys.kv_precision.is_some()),
         ("engine", keys.engine.is_some()),
         ("max_context", keys.max_context.is_some()),
+        ("burst", keys.burst.is_some()),
+        ("prefix_cache", keys.prefix_cache.is_some()),
+        ("speculative", keys.speculative.is_some()),
+        ("disaggregated", keys.disaggregated.is_some()),
+        ("mig", keys.mig.is_some()),
     ];
-    for (field, _) in written.into_iter().filter(|(_, written)| *written) {
-        let problem = Problem::new(format!("{field} has no effect on measured capacities"));
-        cx.report(&at.field(field), problem.help("a model to predict from, or leave it out"));
-    }
+    cx.refuse_written(
+        at,
+        &fields,
+        "has no effect on measured capacities; add a model, or leave it out",
+    );
 }
 
 fn latency(keys: &WorkloadKeys, at: &Key, cx: &mut Context) -> Option<Latency> {
-    const USUAL_PERCENTILE: Share = Share(0.95);
     let name = &*keys.name;
     let Some(LatencyKeys { ttft, tpot, percentile }) = keys.latency else {
         if keys.model.is_some() {
@@ -193,7 +197,7 @@ fn latency(keys: &WorkloadKeys, at: &Key, cx: &mut Context) -> Option<Latency> {
                 "{name:?} has no latency target, and is sized for throughput alone."
             ));
         }
-        return Some(Latency { ttft: None, tpot: None, percentile: USUAL_PERCENTILE });
+        return Some(Latency::NONE);
     };
     if keys.measured.is_some() {
         cx.assume(format!(
@@ -211,7 +215,11 @@ fn latency(keys: &WorkloadKeys, at: &Key, cx: &mut Context) -> Option<Latency> {
     }
     let cause = "latency needs ttft or tpot; leave it out for work with no target";
     cx.require(at, ttft.or(tpot).is_some(), cause)?;
-    Some(Latency { ttft, tpot, percentile: percentile.map_or(USUAL_PERCENTILE, |share| share.0) })
+    Some(Latency {
+        ttft,
+        tpot,
+        percentile: percentile.map_or(Latency::NONE.percentile, |share| share.0),
+    })
 }
 
 fn serving(
@@ -228,8 +236,11 @@ fn serving(
     };
     cx.require(&at.field("precision"), !precisions.is_empty(), "the list allows no precision");
     let kv_precision = keys.kv_precision.map_or(Precision::Bf16, |choice| choice.0);
-    let is_float = matches!(kv_precision, Precision::Bf16 | Precision::Fp8 | Precision::Fp4);
-    cx.require(&at.field("kv_precision"), is_float, "a KV cache is kept in bf16, fp8 or fp4");
+    cx.require(
+        &at.field("kv_precision"),
+        kv_precision.is_float(),
+        "a KV cache is kept in bf16, fp8 or fp4",
+    );
     let is_real = keys.max_context.is_none_or(|tokens| (1.0..=1e8).contains(&tokens.0));
     cx.require(&at.field("max_context"), is_real, "max_context is from 1 to 100M tokens")?;
     Some(Serving {

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use strum::{Display, EnumString, VariantNames};
+
 use super::{Offer, OfferId};
 use crate::units::{Share, Usd, Watts};
 
@@ -51,7 +53,8 @@ impl Constraints {
 }
 
 /// What a vendor's or provider's share is measured in.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum ShareBasis {
     /// The work served.
     #[default]
@@ -81,8 +84,8 @@ pub struct Survive {
 }
 
 /// A way to group offers that fail or bargain together.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
-#[strum(serialize_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Domain {
     /// The chip's maker.
     Vendor,

@@ -1,15 +1,19 @@
 //! The checked question: what must be served, what can be bought, and under which rules.
 
+mod burst;
 mod constraints;
 mod horizon;
 mod job;
+mod levers;
 mod offer;
 mod requests;
 mod workload;
 
+pub use burst::*;
 pub use constraints::*;
 pub use horizon::*;
 pub use job::*;
+pub use levers::*;
 pub use offer::*;
 pub use requests::*;
 pub use workload::*;

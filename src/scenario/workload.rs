@@ -64,6 +64,11 @@ pub struct Latency {
     pub percentile: Share,
 }
 
+impl Latency {
+    /// No target, with the percentile that one has unless it says otherwise.
+    pub const NONE: Self = Self { ttft: None, tpot: None, percentile: Share(0.95) };
+}
+
 /// A workload's demand over the months and over the day or week.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Traffic {

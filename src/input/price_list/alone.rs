@@ -61,6 +61,6 @@ impl Listed {
         });
         let (offers, mut lists) = listed?;
         let list = lists.pop().ok_or_else(|| Problem::new("there is no price list"))?;
-        Ok(Self { offers, list, assumptions: cx.assumptions })
+        Ok(Self { offers, list, assumptions: cx.assumptions.into_iter().collect() })
     }
 }

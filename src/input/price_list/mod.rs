@@ -25,14 +25,16 @@ pub use tally::{LeftOut, PriceList};
 use self::filter::Filter;
 use self::listing::{Contents, Listing};
 use super::decode::{Part, all};
-use super::offer::{self, OfferKeys, SpotKeys};
+use super::forms::listed;
+use super::offer::{self, OfferKeys};
+use super::spot::MarketKeys;
 use super::table::Table;
 use super::{
     Choice, Context, Key, Name, OneOrList, Problem, ShortOrMap, limits, names, plausible, yaml,
 };
 use crate::catalog::Catalog;
 use crate::scenario::Offer;
-use crate::units::{Hours, Per, Share};
+use crate::units::Per;
 
 /// The name of the list that ships with the program.
 const BUILTIN: &str = "builtin";
@@ -63,20 +65,6 @@ pub(super) struct ListKeys {
     max_nodes: Option<u32>,
     /// How spot behaves, for each offer that does not say.
     spot: Option<MarketKeys>,
-}
-
-/// How a spot market behaves.
-#[derive(Debug, Clone, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct MarketKeys {
-    /// The share of the time in which nodes can be had. Default 75%.
-    availability: Option<Share>,
-    /// How long a node lasts, on average. Default 6h.
-    mean_lifetime: Option<Hours>,
-    /// The paid time that a new node takes before it serves. Default 5min.
-    restart: Option<Hours>,
-    /// The warning given before a node is taken back. Default 2min.
-    notice: Option<Hours>,
 }
 
 #[derive(Debug, Clone, Copy, EnumString, VariantNames, strum::Display)]
@@ -207,18 +195,11 @@ fn offer_of(
         keys.max_nodes = keys.max_nodes.or(list.max_nodes);
         keys.source = keys.source.or_else(|| Name::new(list_name).ok());
         if let (Some(spot), Some(market)) = (&mut keys.spot, &list.spot) {
-            let own = offer::spelled_out(spot);
-            *spot = ShortOrMap::Map(SpotKeys {
-                availability: own.availability.or(market.availability),
-                mean_lifetime: own.mean_lifetime.or(market.mean_lifetime),
-                restart: own.restart.or(market.restart),
-                notice: own.notice.or(market.notice),
-                ..own
-            });
+            *spot = spot.or(market);
         }
         let offer = offer::read(&keys, &at, catalog, months, cx)?;
         cx.require(&at, offer::is_on_sale(&offer), "every price is blank or zero")?;
-        let reserved = keys.reserved.iter().flat_map(OneOrList::as_slice).map(|term| term.price);
+        let reserved = listed(&keys.reserved).iter().map(|term| term.price);
         let size_counts = keys.gpus_per_node.is_none()
             && keys.on_demand.into_iter().chain(reserved).any(|price| price.per == Per::Node);
         let cause = "its price is too low for a node of 8 GPUs, and it gives no gpus_per_node";

@@ -7,16 +7,16 @@ use crate::input::{Name, OneOrList, ShortOrMap};
 use crate::units::{BytesPerSecond, Factor, Margin, Seconds, Share, Tokens};
 
 /// A workload's `requests`: one kind, a trace, or a list of classes.
-pub(crate) type RequestsInput = OneOrList<RequestsKeys, ClassKeys>;
+pub(in crate::input) type RequestsInput = OneOrList<RequestsKeys, ClassKeys>;
 /// A workload's `burst`.
-pub(crate) type BurstInput = ShortOrMap<Factor, BurstKeys>;
+pub(in crate::input) type BurstInput = ShortOrMap<Factor, BurstKeys>;
 /// A workload's `disaggregated`.
-pub(crate) type DisaggregatedInput = ShortOrMap<bool, DisaggregatedKeys>;
+pub(in crate::input) type DisaggregatedInput = ShortOrMap<bool, DisaggregatedKeys>;
 
 /// The lengths of requests, given as means or read from a trace.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a map like { input_tokens: 1500, output_tokens: 300 }")]
-pub(crate) struct RequestsKeys {
+pub(in crate::input) struct RequestsKeys {
     /// The mean prompt.
     pub input_tokens: Option<Tokens>,
     /// The mean reply; 0 for embeddings and other prefill-only work.
@@ -38,7 +38,7 @@ pub(crate) struct RequestsKeys {
 /// Requests that a router can tell apart from the others.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a class like { name: short, share: 80% }")]
-pub(crate) struct ClassKeys {
+pub(in crate::input) struct ClassKeys {
     /// Unique in the workload.
     pub name: Name,
     /// Its share of the workload's requests.
@@ -56,7 +56,7 @@ pub(crate) struct ClassKeys {
 /// The spread of prompts and of replies.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct SpreadKeys {
+pub(in crate::input) struct SpreadKeys {
     /// Of prompts. Default 50%.
     pub input: Option<Margin>,
     /// Of replies. Default 50%.
@@ -66,7 +66,7 @@ pub(crate) struct SpreadKeys {
 /// How unevenly requests arrive.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct BurstKeys {
+pub(in crate::input) struct BurstKeys {
     /// The rate in a period's busiest minutes, as a multiple of its mean. Default 1.15x.
     pub peak: Option<Factor>,
     /// The standard deviation of the gap between requests over its mean. Default 100%, Poisson.
@@ -76,7 +76,7 @@ pub(crate) struct BurstKeys {
 /// Separate prefill and decode replicas.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct DisaggregatedKeys {
+pub(in crate::input) struct DisaggregatedKeys {
     /// The speed at which each GPU sends a request's KV cache. Default 25GB/s.
     pub kv_transfer: BytesPerSecond,
 }
@@ -84,7 +84,7 @@ pub(crate) struct DisaggregatedKeys {
 /// Speculative decoding.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, expecting = "a map like { draft_tokens: 3, acceptance: 70% }")]
-pub(crate) struct SpeculativeInput {
+pub(in crate::input) struct SpeculativeInput {
     /// The tokens proposed in each step.
     pub draft_tokens: u32,
     /// The chance that a proposed token is kept, given that those before it were.
@@ -94,7 +94,7 @@ pub(crate) struct SpeculativeInput {
 /// The share of prompt tokens that a prefix cache holds, or `trace` to read it from block hashes.
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(try_from = "Scalar")]
-pub(crate) enum PrefixCacheInput {
+pub(in crate::input) enum PrefixCacheInput {
     Rate(Share),
     Trace,
 }
@@ -102,7 +102,7 @@ pub(crate) enum PrefixCacheInput {
 /// A ratio, like 5 or 5:1.
 #[derive(Debug, Clone, Copy, Deserialize, JsonSchema)]
 #[serde(try_from = "Scalar")]
-pub(crate) struct Ratio(pub f64);
+pub(in crate::input) struct Ratio(pub f64);
 
 #[derive(Deserialize, JsonSchema, derive_more::Display)]
 #[serde(untagged, expecting = "expected a number or a word")]

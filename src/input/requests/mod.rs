@@ -1,18 +1,20 @@
 //! A workload's requests, bursts and serving techniques.
 
+mod classes;
 mod keys;
+mod serving;
 
 use itertools::Itertools;
+use keys::RequestsKeys;
 pub(super) use keys::{
     BurstInput, DisaggregatedInput, PrefixCacheInput, RequestsInput, SpeculativeInput,
 };
-use keys::{ClassKeys, RequestsKeys};
 
 use super::limits::TRACE_CLASSES;
 use super::trace::{self, Cut, Hits};
-use super::{Context, Key, Name, OneOrList, Problem, ShortOrMap, limits};
-use crate::scenario::{Burst, Disaggregation, Levers, RequestClass, Sizes, Speculation, Spread};
-use crate::units::{Rate, Share, Tokens, significant};
+use super::{Context, Key, OneOrList, Problem, limits};
+use crate::scenario::{Burst, Levers, RequestClass, Sizes};
+use crate::units::{Rate, Share, Tokens};
 
 /// The keys of one workload that are read here, and what they depend on.
 pub(super) struct Keys<'a> {
@@ -45,29 +47,16 @@ pub(super) struct Resolved {
 
 /// Reads the keys of the workload at `at`.
 pub(super) fn resolve(keys: &Keys, at: &Key, cx: &mut Context) -> Option<Resolved> {
-    if !keys.predicted {
-        let written = [
-            ("burst", keys.burst.is_some()),
-            ("prefix_cache", keys.prefix_cache.is_some()),
-            ("speculative", keys.speculative.is_some()),
-            ("disaggregated", keys.disaggregated.is_some()),
-            ("mig", keys.mig.is_some()),
-        ];
-        for (name, _) in written.into_iter().filter(|(_, written)| *written) {
-            let problem = Problem::new(format!("{name} has no effect on measured capacities"));
-            cx.report(&at.field(name), problem.help("a model to predict from, or leave it out"));
-        }
-    }
-    let levers = levers(keys, at, cx);
+    let levers = serving::levers(keys, at, cx);
     let requests = at.field("requests");
     let (classes, trace) = match keys.requests {
         Some(OneOrList::One(one @ RequestsKeys { trace: Some(name), .. })) => {
             let trace = read_trace(keys, one, name, &requests, cx)?;
             (trace.classes.clone(), Some(trace))
         }
-        Some(OneOrList::One(one)) => (vec![single(keys, one, &requests, cx)?], None),
-        Some(OneOrList::List(list)) => (listed(keys, list, &requests, cx)?, None),
-        None if keys.predicted => return cx.refuse(&requests, no_sizes()),
+        Some(OneOrList::One(one)) => (vec![classes::single(keys, one, &requests, cx)?], None),
+        Some(OneOrList::List(list)) => (classes::listed(keys, list, &requests, cx)?, None),
+        None if keys.predicted => return cx.refuse(&requests, classes::no_sizes()),
         None => (vec![RequestClass { name: "all".into(), share: Share(1.0), sizes: None }], None),
     };
     if trace.is_none() && matches!(keys.prefix_cache, Some(PrefixCacheInput::Trace)) {
@@ -84,121 +73,9 @@ pub(super) fn resolve(keys: &Keys, at: &Key, cx: &mut Context) -> Option<Resolve
         ));
     }
     let timing = trace.as_ref().and_then(|trace| trace.timing.clone());
-    let burst = burst(keys, timing.map(Burst::Trace), &at.field("burst"), cx);
+    let burst = serving::burst(keys, timing.map(Burst::Trace), &at.field("burst"), cx);
     let (trace_rate, trace_shape) = trace.map_or((None, None), |trace| (trace.rate, trace.shape));
     Some(Resolved { classes, burst: burst?, levers: levers?, trace_rate, trace_shape })
-}
-
-fn no_sizes() -> Problem {
-    Problem::new("the lengths of requests are missing")
-        .help("two of input_tokens, output_tokens and prefill_decode_ratio, or a trace")
-}
-
-fn single(keys: &Keys, one: &RequestsKeys, at: &Key, cx: &mut Context) -> Option<RequestClass> {
-    let for_traces = [
-        ("classes", one.classes.is_some()),
-        ("split_at", one.split_at.is_some()),
-        ("time_unit", one.time_unit.is_some()),
-    ];
-    for (name, written) in for_traces {
-        cx.require(&at.field(name), !written, &format!("{name} applies only to a trace"));
-    }
-    let all = ClassKeys {
-        name: Name("all".into()),
-        share: Share(1.0),
-        input_tokens: one.input_tokens,
-        output_tokens: one.output_tokens,
-        prefill_decode_ratio: one.prefill_decode_ratio,
-        spread: one.spread.clone(),
-    };
-    class(keys, &all, at, cx)
-}
-
-fn listed(
-    keys: &Keys,
-    list: &[ClassKeys],
-    at: &Key,
-    cx: &mut Context,
-) -> Option<Vec<RequestClass>> {
-    let counts = format!("a workload has from 1 to {} classes", limits::CLASSES);
-    cx.require(at, (1..=limits::CLASSES).contains(&list.len()), &counts)?;
-    for (place, again) in list.iter().enumerate().duplicates_by(|(_, class)| &class.name) {
-        let cause = format!("two classes are named {:?}", again.name.0);
-        cx.report(&at.item(place).field("name"), Problem::new(cause));
-    }
-    let total: Share = list.iter().map(|class| class.share).sum();
-    // Three shares of 33.3% are meant as a whole.
-    if (total.0 - 1.0).abs() > 0.0011 {
-        cx.report(at, Problem::new(format!("the classes' shares sum to {total}, not 100%")));
-    }
-    let classes = list.iter().enumerate().map(|(place, each)| {
-        let class = class(keys, each, &at.item(place), cx)?;
-        Some(RequestClass { share: Share(class.share / total), ..class })
-    });
-    classes.collect_vec().into_iter().collect()
-}
-
-fn class(keys: &Keys, class: &ClassKeys, at: &Key, cx: &mut Context) -> Option<RequestClass> {
-    let sizes = match (class.input_tokens, class.output_tokens, class.prefill_decode_ratio) {
-        (None, None, None) if !keys.predicted => None,
-        (Some(input), Some(output), None) => Some((input, output)),
-        (None, Some(output), Some(ratio)) => Some((output * ratio.0, output)),
-        (Some(input), None, Some(ratio)) => Some((input, input / ratio.0)),
-        (Some(input), Some(output), Some(ratio)) => {
-            let agree = (input / output / ratio.0 - 1.0).abs() < 0.01;
-            let cause = "it disagrees with input_tokens and output_tokens; give two of the three";
-            cx.require(&at.field("prefill_decode_ratio"), agree, cause)?;
-            Some((input, output))
-        }
-        _ => return cx.refuse(at, no_sizes()),
-    };
-    let no_effect = "spread has no effect on measured capacities";
-    cx.require(&at.field("spread"), keys.predicted || class.spread.is_none(), no_effect);
-    let sizes = match sizes {
-        Some((input, output)) => Some(self::sizes(keys, class, input, output, at, cx)?),
-        None => None,
-    };
-    Some(RequestClass { name: class.name.0.clone(), share: class.share, sizes })
-}
-
-fn sizes(
-    keys: &Keys,
-    class: &ClassKeys,
-    input: Tokens,
-    output: Tokens,
-    at: &Key,
-    cx: &mut Context,
-) -> Option<Sizes> {
-    let lengths = Tokens(1.0)..=Sizes::LONGEST;
-    let (prompts, replies) = (at.field("input_tokens"), at.field("output_tokens"));
-    let range = format!("from 1 to {} tokens", Sizes::LONGEST);
-    let prompt = cx.require(&prompts, lengths.contains(&input), &format!("a prompt has {range}"));
-    let reply_fits = output == Tokens(0.0) || lengths.contains(&output);
-    prompt.and(cx.require(&replies, reply_fits, &format!("a reply has {range}, or 0")))?;
-    if keys.max_context.is_some_and(|limit| input + output > limit) {
-        let cause = format!("a request of {} tokens is longer than max_context", input + output);
-        return cx.refuse(at, Problem::new(cause).help("a larger max_context"));
-    }
-    let usual = Spread::default();
-    let spread = match &class.spread {
-        _ if !keys.predicted => Spread::NONE,
-        None => {
-            cx.assume(format!(
-                "Prompt and reply lengths are log-normal, with a standard deviation of {} of the \
-                 mean (requests.spread). Real traffic often varies more; a trace gives its own.",
-                Share(usual.input)
-            ));
-            usual
-        }
-        Some(ShortOrMap::Short(both)) => Spread { input: both.0, output: both.0 },
-        Some(ShortOrMap::Map(each)) => Spread {
-            input: each.input.map_or(usual.input, |spread| spread.0),
-            output: each.output.map_or(usual.output, |spread| spread.0),
-        },
-    };
-    cx.require(&at.field("spread"), spread.input.max(spread.output) <= 3.0, "it is at most 300%")?;
-    let limit = keys.max_context.or(keys.model_context.filter(|&limit| input + output <= limit));
-    Some(Sizes::around(input, output, spread, limit).with_hit_rate(hit_rate(keys)))
 }
 
 fn hit_rate(keys: &Keys) -> Share {
@@ -221,9 +98,7 @@ fn read_trace(
         ("prefill_decode_ratio", one.prefill_decode_ratio.is_some()),
         ("spread", one.spread.is_some()),
     ];
-    for (key, written) in for_means {
-        cx.require(&at.field(key), !written, "the trace gives the lengths; leave this out");
-    }
+    cx.refuse_written(at, &for_means, "has no effect, since the trace gives the lengths");
     let counts = format!("a trace is cut into from 1 to {TRACE_CLASSES} classes");
     let cut = match (one.classes, &one.split_at) {
         (Some(_), Some(_)) => {
@@ -243,7 +118,7 @@ fn read_trace(
         }
     };
     let unit_is_a_time = one.time_unit.is_none_or(|unit| unit.0 > 0.0);
-    cx.require(&at.field("time_unit"), unit_is_a_time, "it is above 0, like 1ms")?;
+    cx.require(&at.field("time_unit"), unit_is_a_time, "time_unit is above zero, like 1ms")?;
     let hits = match keys.prefix_cache {
         Some(PrefixCacheInput::Trace) => Hits::FromHashes,
         _ => Hits::Rate(hit_rate(keys)),
@@ -256,57 +131,4 @@ fn read_trace(
     let summary = cx.check(&at, summary)?;
     cx.assume(format!("The trace {name} {}", summary.notes.join(" ")));
     Some(summary)
-}
-
-fn burst(keys: &Keys, timing: Option<Burst>, at: &Key, cx: &mut Context) -> Option<Burst> {
-    if !keys.predicted || !keys.has_target {
-        let cause = "burst has no effect on work with no latency target";
-        cx.require(at, !keys.predicted || keys.burst.is_none(), cause)?;
-        return Some(Burst::NONE);
-    }
-    let (peak, gap_spread) = match (keys.burst, timing) {
-        (None, Some(timing)) => return Some(timing),
-        (None, None) => {
-            cx.assume(format!(
-                "Requests arrive at random, and latency targets hold through the busiest minutes \
-                 of an hour, at {} times its mean rate (burst).",
-                significant(Burst::USUAL_PEAK, 3)
-            ));
-            (None, None)
-        }
-        (Some(ShortOrMap::Short(peak)), _) => (Some(*peak), None),
-        (Some(ShortOrMap::Map(burst)), _) => (burst.peak, burst.gap_spread),
-    };
-    let peak = peak.map_or(Burst::USUAL_PEAK, |peak| peak.0);
-    let gap_spread = gap_spread.map_or(1.0, |spread| spread.0);
-    let peaks = "the busiest minutes run at from 1x to 100x the mean rate, like 1.3x";
-    cx.require(at, (1.0..=100.0).contains(&peak), peaks)?;
-    cx.require(&at.field("gap_spread"), gap_spread <= 5.0, "it is at most 500%")?;
-    Some(Burst::Random { peak, gap_spread })
-}
-
-fn levers(keys: &Keys, at: &Key, cx: &mut Context) -> Option<Levers> {
-    let disaggregated = match keys.disaggregated {
-        None | Some(ShortOrMap::Short(false)) => None,
-        Some(ShortOrMap::Short(true)) => {
-            let usual = Disaggregation::default();
-            cx.assume(format!(
-                "Each GPU of a prefill replica sends KV caches at {} (disaggregated.kv_transfer).",
-                usual.kv_transfer
-            ));
-            Some(usual)
-        }
-        Some(ShortOrMap::Map(map)) => {
-            let key = at.field("disaggregated").field("kv_transfer");
-            cx.require(&key, map.kv_transfer.0 > 0.0, "it is above 0, like 25GB/s")?;
-            Some(Disaggregation { kv_transfer: map.kv_transfer })
-        }
-    };
-    let speculative = keys
-        .speculative
-        .map(|keys| Speculation { draft_tokens: keys.draft_tokens, acceptance: keys.acceptance });
-    let is_usual = speculative.is_none_or(|each| (1..=16).contains(&each.draft_tokens));
-    let key = at.field("speculative").field("draft_tokens");
-    cx.require(&key, is_usual, "a draft has from 1 to 16 tokens")?;
-    Some(Levers { disaggregated, speculative, mig: keys.mig.unwrap_or(false) })
 }

@@ -106,6 +106,17 @@ fn bad_values_and_idle_keys_are_refused() {
         ("horizon.start=03/04/2027", "2027-01"),
         ("constraints.shares_of=gpus", "no effect"),
         ("constraints.porting_cost.intel=$1", "unknown vendor"),
+        ("constraints.porting_cost={ amd: $1, AMD: $2 }", "written twice"),
+        ("discounts={ north: 5%, North: 9% }", "written twice"),
+        ("price_lists.from=[]", "names no file"),
+        (
+            "jobs=[{ name: j, gpu_hours: { h100: 9 }, interruptible: true, checkpoint_every: 0s }]",
+            "above zero",
+        ),
+        (
+            "outlooks=[{ name: a, probability: 1, workloads: { chat: {}, Chat: {} } }]",
+            "written twice",
+        ),
         ("outlooks=[{ name: a, probability: 60% }]", "add up to 60%"),
         ("risk_aversion=50%", "no effect without outlooks"),
         ("accelerators=[{ name: mine }]", "needs \"like\""),
