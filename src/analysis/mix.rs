@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::plan::{Nodes, Plan};
-use crate::scenario::{Offer, Scenario};
+use crate::scenario::{Offer, OfferId, Scenario};
 use crate::units::Share;
 
 /// A plan's GPU-hours, divided three ways. With outlooks, they are weighted by probability.
@@ -32,68 +32,98 @@ pub struct Part {
     pub share: Share,
 }
 
-/// The ways of paying, in the order of [`held_gpus`].
-pub(crate) const PAYMENTS: [&str; 3] = ["reserved", "on-demand", "spot"];
-/// A smaller share than this does not make a fleet different in kind.
-pub(crate) const MATERIAL: Share = Share(0.05);
+/// A way of paying for a node.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub(super) enum Way {
+    Reserved,
+    OnDemand,
+    Spot,
+}
 
-/// The GPUs held from each offer on average: reserved, on demand and on spot.
-pub(crate) fn held_gpus(scenario: &Scenario, plan: &Plan) -> Vec<[f64; 3]> {
-    let mut held = vec![[0.0; 3]; scenario.offers.len()];
+/// What is held from one offer in one way.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Held {
+    pub offer: OfferId,
+    pub way: Way,
+    /// On average, and never 0.
+    pub gpus: f64,
+}
+
+/// A smaller share than this does not make a fleet different in kind.
+pub(super) const MATERIAL: Share = Share(0.05);
+
+/// Everything that a plan holds, in the order of the offers.
+pub(super) fn holdings(scenario: &Scenario, plan: &Plan) -> Vec<Held> {
+    const WAYS: [Way; 3] = [Way::Reserved, Way::OnDemand, Way::Spot];
+    let offers = 0..scenario.offers.len();
+    let mut held = offers.map(|offer| WAYS.map(|way| Held { offer, way, gpus: 0.0 })).collect_vec();
     let periods = f64::from(scenario.horizon.months) * scenario.steps() as f64;
     for period in &plan.periods {
         let weight = scenario.outlooks[period.when.outlook].probability.0 / periods;
         for &Nodes { offer, reserved, on_demand, spot } in &period.nodes {
             let gpus = weight * f64::from(scenario.offers[offer].gpus_per_node);
             for (sum, nodes) in held[offer].iter_mut().zip([reserved, on_demand, spot]) {
-                *sum += gpus * f64::from(nodes);
+                sum.gpus += gpus * f64::from(nodes);
             }
         }
     }
-    held
+    held.into_iter().flatten().filter(|held| held.gpus > 0.0).collect()
+}
+
+fn share_in(parts: &[Part], name: &str) -> Share {
+    parts.iter().find(|part| part.name == name).map_or(Share(0.0), |part| part.share)
 }
 
 impl Mix {
     /// The mix of a plan.
     pub fn of(scenario: &Scenario, plan: &Plan) -> Self {
-        let held = held_gpus(scenario, plan);
-        let mean_gpus: f64 = held.iter().flatten().sum();
-        let parts = |name: fn(&Offer, usize) -> &str| {
+        let held = holdings(scenario, plan);
+        let mean_gpus = held.iter().fold(0.0, |sum, held| sum + held.gpus);
+        let parts = |name: fn(&Offer, Way) -> &str| {
             let mut sums = BTreeMap::<&str, f64>::new();
-            for (offer, gpus) in scenario.offers.iter().zip(&held) {
-                for (way, gpus) in gpus.iter().enumerate().filter(|(_, gpus)| **gpus > 0.0) {
-                    *sums.entry(name(offer, way)).or_default() += gpus;
-                }
+            for &Held { offer, way, gpus } in &held {
+                *sums.entry(name(&scenario.offers[offer], way)).or_default() += gpus;
             }
             let largest_first = sums.into_iter().sorted_by(|a, b| b.1.total_cmp(&a.1));
-            let part = |(name, gpus): (&str, f64)| Part {
-                name: name.into(),
-                share: Share(gpus / mean_gpus),
-            };
-            largest_first.map(part).collect()
+            largest_first
+                .map(|(name, gpus)| Part { name: name.into(), share: Share(gpus / mean_gpus) })
+                .collect()
         };
         Self {
             mean_gpus,
             chips: parts(|offer, _| &offer.accelerator.name),
             providers: parts(|offer, _| &offer.provider),
-            payment: parts(|_, way| PAYMENTS[way]),
+            payment: parts(|_, way| way.into()),
         }
+    }
+
+    /// The share that is under contract or owned.
+    pub fn reserved(&self) -> Share {
+        self.paid(Way::Reserved)
+    }
+
+    pub(super) fn paid(&self, way: Way) -> Share {
+        share_in(&self.payment, way.into())
     }
 
     /// A chip's share, which is 0 if it is not held.
     pub fn share_of(&self, chip: &str) -> Share {
-        self.chips.iter().find(|part| part.name == chip).map_or(Share(0.0), |part| part.share)
+        share_in(&self.chips, chip)
     }
 
     /// How the next fleet differs in kind: another chip or way of paying leads, or a chip comes or goes.
-    pub fn flip_to(&self, next: &Self) -> Option<String> {
+    pub(super) fn flip_to(&self, next: &Self) -> Option<String> {
         let lead = |before: &[Part], after: &[Part]| {
             let (before, after) = (&before.first()?.name, &after.first()?.name);
             (before != after).then(|| format!("{after} overtakes {before}"))
         };
+        // A few stray nodes of a chip must not hide its coming or going.
         let only_in = |one: &Self, other: &Self, verb: &str| {
-            let alone = one.chips.iter().filter(|part| other.share_of(&part.name).0 == 0.0);
-            let material = alone.filter(|part| part.share >= MATERIAL);
+            let material = one.chips.iter().filter(|part| {
+                let elsewhere = other.share_of(&part.name);
+                elsewhere < MATERIAL && part.share - elsewhere >= MATERIAL
+            });
             material.map(|part| format!("{} {verb}", part.name)).collect_vec()
         };
         let of_chips = match lead(&self.chips, &next.chips) {
@@ -110,12 +140,31 @@ impl fmt::Display for Mix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let main = self.chips.iter().take(3).filter(|part| part.share.0 >= 0.005);
         match &main.collect_vec()[..] {
+            [] => f.write_str("no GPUs"),
             [only] if only.share.0 >= 0.995 => f.write_str(&only.name),
             parts => {
-                let each =
-                    parts.iter().map(|part| format!("{} {:.0}%", part.name, part.share.0 * 100.0));
-                f.write_str(&{ each }.join(", "))
+                let each = |part: &&Part| format!("{} {:.0}%", part.name, part.share.0 * 100.0);
+                f.write_str(&parts.iter().map(each).join(", "))
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with_b200(share: f64) -> Mix {
+        let part = |name: &str, share| Part { name: name.into(), share: Share(share) };
+        let chips = vec![part("h100", 1.0 - share), part("b200", share)];
+        Mix { mean_gpus: 100.0, chips, providers: Vec::new(), payment: Vec::new() }
+    }
+
+    #[test]
+    fn a_chip_enters_when_it_grows_from_a_trace_and_not_when_it_drifts() {
+        let flip = |from, to| with_b200(from).flip_to(&with_b200(to));
+        assert_eq!(flip(0.01, 0.4).as_deref(), Some("b200 enters"));
+        assert_eq!(flip(0.4, 0.01).as_deref(), Some("b200 leaves"));
+        assert_eq!((flip(0.04, 0.06), flip(0.2, 0.4)), (None, None));
     }
 }

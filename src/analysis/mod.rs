@@ -5,10 +5,18 @@ pub mod calibrate;
 pub mod compare;
 pub mod conflict;
 pub mod decision;
-mod effort;
 pub mod estimate;
 pub mod explain;
-pub mod mix;
 pub mod rules;
 pub mod sweep;
-pub mod trials;
+
+pub(crate) mod budget;
+mod effort;
+mod mix;
+mod outcome;
+mod trials;
+mod variants;
+
+pub use mix::{Mix, Part};
+pub use outcome::{Fleet, Outcome};
+pub use variants::repriced;

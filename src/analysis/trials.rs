@@ -1,87 +1,39 @@
 //! Many solves of changed scenarios, side by side, within one time limit.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use serde::Serialize;
 
-use super::compare::Budget;
-use super::decision::Difference;
+use super::budget::{Budget, plan_within};
 use super::effort;
-use super::mix::Mix;
-use crate::optimize::{Effort, Error, Options, Progress, Solved, optimize};
-use crate::plan::{Placement, Plan};
-use crate::scenario::{Offer, Payment, Scenario};
-use crate::serving::{Deployment, Menu};
-use crate::units::{Share, Usd};
+use super::variants::Base;
+use crate::optimize::{Effort, Error, Options};
+use crate::scenario::Scenario;
+use crate::serving::Menu;
+use crate::units::Share;
 
-/// What came of solving a scenario.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(tag = "status", rename_all = "lowercase")]
-pub enum Outcome {
-    /// A plan was found.
-    Planned(Fleet),
-    /// It is proven that there is none.
-    Infeasible,
-    /// Time ran out first.
-    Unknown,
-}
+/// The part of the time limit that goes to the scenario itself.
+const BASE_SHARE: Share = Share(1.0 / 3.0);
+/// Most trials end early, so each may have this many times an even share.
+const GENEROSITY: f64 = 2.0;
 
-/// A plan in brief.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-pub struct Fleet {
-    /// What it costs.
-    pub total: Usd,
-    /// No plan for its scenario costs less.
-    pub lower_bound: Usd,
-    /// The proven gap.
-    pub gap: Share,
-    /// What it holds.
-    pub mix: Mix,
-}
-
-impl Fleet {
-    pub(crate) fn new(scenario: &Scenario, solved: &Solved) -> Self {
-        let Solved { total, lower_bound, gap, .. } = *solved;
-        Self { total, lower_bound, gap, mix: Mix::of(scenario, &solved.plan) }
-    }
-
-    /// What it costs more than another.
-    pub fn above(&self, other: &Self) -> Difference {
-        Difference::of((self.lower_bound, self.total), (other.lower_bound, other.total))
-    }
-}
-
-impl Outcome {
-    /// Passes on only a failure of the solver itself.
-    pub(crate) fn new(scenario: &Scenario, result: &Result<Solved, Error>) -> Result<Self, Error> {
-        match result {
-            Ok(solved) => Ok(Self::Planned(Fleet::new(scenario, solved))),
-            Err(Error::Infeasible) => Ok(Self::Infeasible),
-            Err(Error::TimeLimit) => Ok(Self::Unknown),
-            Err(error) => Err(error.clone()),
-        }
-    }
-
-    /// The plan, if one was found.
-    pub fn fleet(&self) -> Option<&Fleet> {
-        match self {
-            Self::Planned(fleet) => Some(fleet),
-            _ => None,
-        }
-    }
-}
-
-pub(crate) struct Trials<'a> {
+pub(super) struct Trials<'a> {
     budget: Budget<'a>,
     /// The least time that is worth giving to one trial.
     floor: Duration,
     effort: Effort,
     cut_short: AtomicBool,
     estimated: AtomicBool,
+}
+
+/// One run of a trial.
+struct Attempt<R> {
+    result: R,
+    time_limit: Duration,
+    cut_short: bool,
+    starved: bool,
+    estimated: bool,
 }
 
 impl<'a> Trials<'a> {
@@ -100,36 +52,20 @@ impl<'a> Trials<'a> {
         self.effort = effort::for_each_of(solves, scenario, self.budget.options());
     }
 
-    /// Solves the scenario itself. It stops at a third of the time, or later at its first plan.
-    pub fn base(&mut self, scenario: &Scenario, menu: &Menu) -> Result<Solved, Error> {
-        const POLL: Duration = Duration::from_millis(50);
-        let (started, given) = (Instant::now(), self.budget.options());
-        let has_plan = Arc::new(AtomicBool::new(false));
-        let (seen, show) = (has_plan.clone(), given.progress.clone());
-        let progress = Arc::new(move |progress: Progress| {
-            seen.fetch_or(progress.cost.is_some(), Ordering::Relaxed);
-            show(progress);
-        });
-        let options = Options { progress, interrupt: Arc::default(), ..given.clone() };
-        let (running, finished) = mpsc::channel::<()>();
-        let (stop, has_plan) = (&options.interrupt, &has_plan);
-        let solved = std::thread::scope(|scope| {
-            scope.spawn(move || {
-                while finished.recv_timeout(POLL) == Err(mpsc::RecvTimeoutError::Timeout) {
-                    let is_late = started.elapsed() > given.time_limit / 3;
-                    let will_do = is_late && has_plan.load(Ordering::Relaxed);
-                    stop.store(
-                        will_do || given.interrupt.load(Ordering::Relaxed),
-                        Ordering::Relaxed,
-                    );
-                }
-            });
-            let _running = running;
-            optimize(scenario, menu, &options)
-        })?;
+    /// Solves the scenario itself.
+    pub fn base<'s>(&mut self, scenario: &'s Scenario, menu: &'s Menu) -> Result<Base<'s>, Error> {
+        let started = Instant::now();
+        let solved = plan_within(BASE_SHARE, scenario, menu, self.budget.options())?;
         self.floor = started.elapsed();
         self.cut_short = solved.cut_short.into();
-        Ok(solved)
+        Ok(Base::new(scenario, menu, solved))
+    }
+
+    /// Whether more work may start, besides the trials.
+    pub fn has_time(&self) -> bool {
+        let has_time = self.budget.has_time();
+        self.cut_short.fetch_or(!has_time, Ordering::Relaxed);
+        has_time
     }
 
     /// Whether time ended any solve, or kept one from starting.
@@ -151,41 +87,34 @@ impl<'a> Trials<'a> {
         later: usize,
         run: impl Fn(&T, &Budget) -> R + Sync,
     ) -> Vec<R> {
-        // Most trials end early, so each may have more than an even share.
-        const GENEROSITY: f64 = 2.0;
-        let workers = rayon::current_num_threads().min(trials.len());
-        let (next, done) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
-        let attempt = |trial: &T, time_limit: Duration| {
-            let options =
-                Options { time_limit, effort: self.effort, ..self.budget.options().clone() };
-            let budget = Budget::start(&options);
-            let result = run(trial, &budget);
-            Attempt {
-                result,
-                time_limit,
-                cut_short: budget.cut_short(),
-                estimated: budget.estimated(),
-            }
-        };
+        let (workers, next) = (rayon::current_num_threads().min(trials.len()), AtomicUsize::new(0));
         let work = || {
+            let (mut floor, mut done) = (self.floor, Vec::new());
             loop {
                 let place = next.fetch_add(1, Ordering::Relaxed);
-                let Some(trial) = trials.get(place) else { break };
-                let (left, waiting) = (self.budget.left(), trials.len() - place + later);
-                let share = GENEROSITY * workers as f64 / (waiting + 2 * workers) as f64;
-                let share = if waiting <= workers { left } else { left.mul_f64(share) };
-                let first = attempt(trial, share.max(self.floor.min(left / 2)));
-                done.lock().expect("no worker panics with the lock").push((place, first));
+                let Some(trial) = trials.get(place) else { break done };
+                let share = self.share(trials.len() - place + later, workers);
+                let time_limit = share.max(floor.min(self.budget.left() / 2));
+                let first = self.attempt(time_limit, |budget| run(trial, budget));
+                if first.starved {
+                    floor = floor.max(time_limit.saturating_mul(2));
+                }
+                done.push((place, first));
             }
         };
         // On rayon's own threads, a solve that waits for its periods would take up another trial
         // while its clock runs.
-        std::thread::scope(|scope| (0..workers).for_each(|_| drop(scope.spawn(work))));
-        let done = done.into_inner().expect("no worker panics with the lock");
+        let done = std::thread::scope(|scope| {
+            let threads = (0..workers).map(|_| scope.spawn(work)).collect_vec();
+            threads
+                .into_iter()
+                .flat_map(|each| each.join().expect("a trial panicked"))
+                .collect_vec()
+        });
         let settle = |(place, first): (usize, Attempt<R>)| {
             let spare = self.budget.left() / 2;
             let again = (first.cut_short && spare > first.time_limit && self.budget.has_time())
-                .then(|| attempt(&trials[place], spare));
+                .then(|| self.attempt(spare, |budget| run(&trials[place], budget)));
             let kept = again.filter(|again| !again.cut_short).unwrap_or(first);
             self.cut_short.fetch_or(kept.cut_short, Ordering::Relaxed);
             self.estimated.fetch_or(kept.estimated, Ordering::Relaxed);
@@ -193,59 +122,25 @@ impl<'a> Trials<'a> {
         };
         done.into_iter().sorted_by_key(|&(place, _)| place).map(settle).collect()
     }
-}
 
-struct Attempt<R> {
-    result: R,
-    time_limit: Duration,
-    cut_short: bool,
-    estimated: bool,
-}
+    /// The time for the first of the trials that are still waiting.
+    fn share(&self, waiting: usize, workers: usize) -> Duration {
+        let even = workers as f64 / (waiting + 2 * workers) as f64;
+        let left = self.budget.left();
+        if waiting <= workers { left } else { left.mul_f64(GENEROSITY * even) }
+    }
 
-/// The scenario with every price of some offers times a factor. Signed contracts, other costs and
-/// the running of owned nodes stay as they are.
-pub fn repriced(scenario: &Scenario, chosen: impl Fn(&Offer) -> bool, factor: f64) -> Scenario {
-    let mut changed = scenario.clone();
-    for offer in changed.offers.iter_mut().filter(|offer| chosen(offer)) {
-        offer.on_demand = offer.on_demand.map(|price| price * factor);
-        if let Some(spot) = &mut offer.spot {
-            spot.price = spot.price * factor;
-            spot.fallback = spot.fallback.map(|price| price * factor);
-        }
-        for term in &mut offer.terms {
-            match &mut term.payment {
-                Payment::Reserved { price, .. } => *price = *price * factor,
-                Payment::Owned { purchase, .. } => *purchase = *purchase * factor,
-            }
+    fn attempt<R>(&self, time_limit: Duration, run: impl FnOnce(&Budget) -> R) -> Attempt<R> {
+        let options = Options { time_limit, effort: self.effort, ..self.budget.options().clone() };
+        let budget = Budget::start(&options);
+        Attempt {
+            result: run(&budget),
+            time_limit,
+            cut_short: budget.cut_short(),
+            starved: budget.starved(),
+            estimated: budget.estimated(),
         }
     }
-    changed
-}
-
-/// A plan with each replica moved to the best deployment on the same hardware in another menu, to be
-/// tried there. `None` if some replica has none.
-pub(crate) fn carried_over(plan: &Plan, from: &Menu, to: &Menu) -> Option<Plan> {
-    let mut known = BTreeMap::new();
-    let mut plan = plan.clone();
-    for placement in plan.periods.iter_mut().flat_map(|period| &mut period.placements) {
-        let Placement { workload, deployment, offer, .. } = *placement;
-        let best = known.entry((workload, deployment, offer)).or_insert_with(|| {
-            let old = &from.workloads[workload].deployments[deployment];
-            let listed = to.workloads.get(workload)?.deployments.iter().enumerate();
-            let alike = listed.filter(|(_, new)| {
-                (new.footprint, new.role) == (old.footprint, old.role)
-                    && new.offers.contains(&offer)
-            });
-            let weakest = |new: &Deployment| {
-                let both = old.capacity.iter().zip(&new.capacity);
-                let ratios = both.filter_map(|(old, new)| Some(new.unwrap_or_default() / (*old)?));
-                ratios.fold(f64::INFINITY, f64::min)
-            };
-            alike.max_by(|a, b| weakest(a.1).total_cmp(&weakest(b.1))).map(|(place, _)| place)
-        });
-        placement.deployment = (*best)?;
-    }
-    Some(plan)
 }
 
 #[cfg(test)]

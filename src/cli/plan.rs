@@ -1,7 +1,7 @@
 //! `fleetmix plan`.
 
 use super::{Failure, Output, Question};
-use crate::analysis::compare::compare_with;
+use crate::analysis::compare::compare_beside;
 use crate::analysis::decision::{Alternatives, Decision};
 use crate::report::plan::Report;
 
@@ -34,7 +34,9 @@ pub(super) fn run(Args { question, output }: Args) -> Result<(), Failure> {
     });
     let alternatives = alternatives.transpose()?;
     let comparison = output.wants_files().then(|| {
-        let compare = |options: &_| compare_with(scenario, menu, solved.clone(), options);
+        let compare = |options: &_| {
+            compare_beside(scenario, menu, solved.clone(), alternatives.as_ref(), options)
+        };
         session.search("comparing strategies", compare)
     });
     let comparison = comparison.transpose()?;

@@ -1,8 +1,8 @@
 //! `fleetmix sweep`.
 
 use super::{Failure, Output, Question, note};
+use crate::analysis::Outcome;
 use crate::analysis::sweep::{Grid, Vary, sensitivity};
-use crate::analysis::trials::Outcome;
 use crate::report;
 use crate::serving::Menu;
 

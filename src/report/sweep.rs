@@ -6,8 +6,8 @@ use super::explain::{
     difference, estimate_note, failure, gap_note, plan_sentence, time_warning, title,
 };
 use super::{Axis, Bar, Cell, Chart, Document, Section, Series, Table, Unit, row};
+use crate::analysis::Outcome;
 use crate::analysis::sweep::{Point, Sensitivity, Shift, Sweep};
-use crate::analysis::trials::Outcome;
 use crate::scenario::Scenario;
 use crate::units::Share;
 
@@ -47,15 +47,11 @@ fn short_keys(sweep: &Sweep) -> Vec<&str> {
 fn table(sweep: &Sweep) -> Table {
     let rows = sweep.points.iter().map(|point| {
         let fleet = point.outcome.fleet();
-        let reserved = fleet.map(|fleet| {
-            let part = fleet.mix.payment.iter().find(|part| part.name == "reserved");
-            part.map_or(Share(0.0), |part| part.share)
-        });
         let figures = row![
             fleet.map(|fleet| fleet.total),
             fleet.map(|fleet| fleet.gap),
             fleet.map(|fleet| Cell::Number(fleet.mix.mean_gpus, Unit::Count)),
-            reserved,
+            fleet.map(|fleet| fleet.mix.reserved()),
             fleet.map(|fleet| fleet.mix.to_string()).or(failure(&point.outcome).map(String::from)),
             point.flips[0].as_ref().map(|_| "flip"),
         ];
@@ -127,11 +123,7 @@ pub fn sensitivity(scenario: &Scenario, sensitivity: &Sensitivity) -> Document {
     let note = gap_note(rows.iter().flatten());
     let flips = inputs.iter().flat_map(|input| {
         [("down", &input.down), ("up", &input.up)].into_iter().filter_map(|(way, shift)| {
-            Some(format!(
-                "With {} {way}, {}.",
-                input.name.split(" ±").next()?,
-                shift.flip.as_ref()?
-            ))
+            Some(format!("With {} {way}, {}.", input.input, shift.flip.as_ref()?))
         })
     });
     let doubled = doubled_demand.as_ref().and_then(|shift| match &shift.outcome {

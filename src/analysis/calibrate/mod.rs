@@ -20,10 +20,10 @@ use crate::catalog::{
 };
 
 /// The chip and model pairs from which every constant is refitted.
-pub const PAIRS_TO_REFIT: usize = 30;
+const PAIRS_TO_REFIT: usize = 30;
 
 /// The groups into which pairs are dealt, each left out of one fit.
-pub const FOLDS: usize = 20;
+pub(crate) const FOLDS: usize = 20;
 
 /// The rows of one sweep share their errors, so beyond this many, more of them add little weight.
 const INDEPENDENT_ROWS: f64 = 15.0;

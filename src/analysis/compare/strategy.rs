@@ -4,9 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::Budget;
-use crate::optimize::{Error, Solved};
-use crate::plan;
+use crate::analysis::decision::serving_can_use_spot;
 use crate::scenario::{Constraints, Domain, Offer, Payment, Scenario, Term};
 use crate::serving::Menu;
 use crate::units::{Month, Share};
@@ -56,17 +54,14 @@ impl fmt::Display for Strategy {
 }
 
 impl Strategy {
-    /// Those that `compare` lists after the optimum. One term, vendor or chip needs another to
-    /// differ from.
-    pub(super) fn rivals(scenario: &Scenario) -> Vec<Self> {
+    /// Those that `compare` lists after the optimum, and then the frontier. One term, vendor or
+    /// chip needs another to differ from.
+    pub(super) fn rivals(scenario: &Scenario, menu: &Menu) -> Vec<Self> {
         let offers = scenario.offers.iter().enumerate();
         let open = offers.filter(|&(id, offer)| scenario.constraints.allows(id, offer));
         let terms =
             open.clone().flat_map(|(_, offer)| &offer.terms).sorted_by_key(|term| term.months);
-        let terms = terms.map(Self::signing).fold(Vec::new(), |mut kinds, kind| {
-            kinds.extend((!kinds.contains(&kind)).then_some(kind));
-            kinds
-        });
+        let terms = terms.map(Self::signing).unique_by(Self::to_string).collect_vec();
         let several = |name: fn(&Offer) -> &String| {
             let names =
                 open.clone().map(|(_, offer)| name(offer).clone()).sorted().dedup().collect_vec();
@@ -80,6 +75,9 @@ impl Strategy {
         }
         rivals.extend(several(|offer| &offer.accelerator.vendor).into_iter().map(Self::Vendor));
         rivals.extend(several(|offer| &offer.accelerator.name).into_iter().map(Self::Chip));
+        if serving_can_use_spot(scenario, menu) {
+            rivals.extend(spot_shares(scenario).map(Self::SpotShare));
+        }
         rivals
     }
 
@@ -129,65 +127,51 @@ impl Strategy {
         changed
     }
 
-    /// The cheapest plan under this strategy, given the scenario's own optimum.
-    pub(super) fn solve(
-        &self,
-        scenario: &Scenario,
-        menu: &Menu,
-        optimum: &Solved,
-        budget: &Budget,
-    ) -> Result<Solved, Error> {
-        if let (Self::OwnFleet, Some(fleet)) = (self, &scenario.own_fleet) {
-            let price = |scenario| budget.solve(scenario, menu, Vec::new(), Some(fleet.clone()));
-            let lenient = without_policies(scenario);
-            return match price(scenario) {
-                Err(Error::Infeasible) => price(&lenient),
-                result => result,
-            };
-        }
-        if !budget.has_time() {
-            return Err(Error::TimeLimit);
-        }
-        let changed = self.restrict(scenario);
-        if plan::check(&changed, menu, &optimum.plan).is_err() {
-            let solved = budget.solve(&changed, menu, Vec::new(), None)?;
-            let inherits =
-                only_restricts(scenario, &changed) && optimum.lower_bound > solved.lower_bound;
-            if !inherits {
-                return Ok(solved);
+    /// Whether it lifts no rule, so that the scenario's lower bound holds for it too.
+    pub(super) fn only_restricts(&self, scenario: &Scenario) -> bool {
+        let rules = &scenario.constraints;
+        let keeps_spot = |share| share <= rules.max_spot_share || !has_spot(scenario);
+        match self {
+            Self::SpotFirst => keeps_spot(Share(1.0)),
+            Self::SpotShare(share) => keeps_spot(*share),
+            Self::Vendor(_) | Self::Chip(_) => {
+                let survives_a_vendor = rules.survive.iter().any(|it| it.loss_of == Domain::Vendor);
+                rules.max_vendor_share.is_none()
+                    && rules.min_vendors.is_none()
+                    && !survives_a_vendor
             }
-            let Solved { plan, cut_short, .. } = solved;
-            Ok(Solved {
-                cut_short,
-                ..Solved::new(scenario, plan, optimum.lower_bound, budget.options().gap)
-            })
-        } else if only_restricts(scenario, &changed) {
-            Ok(optimum.clone())
-        } else {
-            budget.solve(&changed, menu, vec![optimum.plan.clone()], None)
+            _ => true,
+        }
+    }
+
+    /// Another strategy that allows every plan that this one does. Its bound holds for this one,
+    /// and its plan may do too.
+    pub(super) fn wider(&self, scenario: &Scenario) -> Option<Self> {
+        match self {
+            Self::SpotFirst if !has_spot(scenario) => Some(Self::OnDemand),
+            Self::SpotShare(Share(0.0)) if scenario.jobs.is_empty() => Some(Self::ReservedBase),
+            Self::SpotShare(own) => spot_shares(scenario).find(|it| it > own).map(Self::SpotShare),
+            Self::Chip(name) => {
+                let mut chips = scenario.offers.iter().map(|offer| &offer.accelerator);
+                chips.find(|chip| chip.name == *name).map(|chip| Self::Vendor(chip.vendor.clone()))
+            }
+            _ => None,
         }
     }
 }
 
-/// Whether a strategy lifts no rule, so that the scenario's lower bound holds for it too.
-fn only_restricts(scenario: &Scenario, changed: &Scenario) -> bool {
-    let (before, after) = (&scenario.constraints, &changed.constraints);
-    let has_spot = scenario.offers.iter().any(|offer| offer.spot.is_some());
-    (after.max_spot_share <= before.max_spot_share || !has_spot)
-        && (after.max_vendor_share, after.min_vendors, &after.survive)
-            == (before.max_vendor_share, before.min_vendors, &before.survive)
+fn has_spot(scenario: &Scenario) -> bool {
+    scenario.offers.iter().any(|offer| offer.spot.is_some())
+}
+
+/// The values of `max_spot_share` on the frontier, rising. The scenario's own is one.
+fn spot_shares(scenario: &Scenario) -> impl Iterator<Item = Share> {
+    let shares = [0.0, 0.1, 0.25, 0.5, 0.75, 1.0, scenario.constraints.max_spot_share.0];
+    shares.into_iter().sorted_by(f64::total_cmp).dedup().map(Share)
 }
 
 fn set_aside_vendor_rules(constraints: &mut Constraints) {
     constraints.max_vendor_share = None;
     constraints.min_vendors = None;
     constraints.survive.retain(|rule| rule.loss_of != Domain::Vendor);
-}
-
-/// A fleet that breaks the user's policies can still be priced. Supply and porting are facts, and stay.
-fn without_policies(scenario: &Scenario) -> Scenario {
-    let Constraints { max_spot_share, porting_cost, quotas, .. } = scenario.constraints.clone();
-    let constraints =
-        Constraints { max_spot_share, porting_cost, quotas, ..Constraints::default() };
-    Scenario { constraints, ..scenario.clone() }
 }

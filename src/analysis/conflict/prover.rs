@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::slice;
-use crate::analysis::compare::Budget;
+use crate::analysis::budget::Budget;
 use crate::analysis::rules::Menus;
 use crate::optimize::{Error, Options};
 use crate::plan::{self, Plan};
@@ -83,7 +83,7 @@ impl<'a> Prover<'a> {
         only: Option<When>,
         time_limit: Duration,
     ) -> Option<bool> {
-        let menu = self.menus.of(changed);
+        let menu = self.menus.of(changed, &self.budget)?;
         let sliced = only.map(|when| slice::period(changed, when));
         let scenario = sliced.as_ref().unwrap_or(changed);
         if only.is_none() && !super::unservable(changed, &menu).is_empty() {
@@ -93,7 +93,7 @@ impl<'a> Prover<'a> {
             return Some(true);
         }
         let part = Options { time_limit, ..self.budget.options().clone() };
-        match Budget::start(&part).solve(scenario, &menu, Vec::new(), None) {
+        match Budget::start(&part).solve(scenario, &menu) {
             Ok(solved) => {
                 self.witnesses.insert(0, solved.plan);
                 let alike = |plan: &Plan| plan.periods.len() == self.witnesses[0].periods.len();

@@ -5,7 +5,8 @@ use serde::Serialize;
 
 use super::ongoing::{self, ordered_today};
 use super::{Difference, sketch};
-use crate::analysis::compare::{Budget, Strategy};
+use crate::analysis::budget::Budget;
+use crate::analysis::compare::Strategy;
 use crate::analysis::effort;
 use crate::optimize::{Effort, Error, Options, Solved};
 use crate::plan::{self, Accounts, Order, Plan};
@@ -20,6 +21,8 @@ pub struct Alternatives {
     pub on_demand_only: OnDemandOnly,
     /// Set if today's order would differ, to some profit, were the business sure to go on.
     pub going_concern: Option<GoingConcern>,
+    /// Set if a contract could outlast the horizon and yet that question was not answered.
+    pub going_concern_unchecked: Option<Unchecked>,
     /// For each outlook, if there are several: what the plan costs in it beyond the best plan for
     /// that outlook alone. `None` where time ran out.
     pub regrets: Vec<Option<Difference>>,
@@ -28,6 +31,20 @@ pub struct Alternatives {
     pub estimated: bool,
     /// Whether the time limit ended any of these solves, so that a rerun may differ.
     pub cut_short: bool,
+    /// The plan behind `on_demand_only`, unless that came from a sketch.
+    #[serde(skip)]
+    pub(in crate::analysis) on_demand_plan: Option<Solved>,
+}
+
+/// Why it is not known whether a going concern would order otherwise.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unchecked {
+    /// Only later orders could outlast the horizon. They sway today's at one remove, which is finer
+    /// than the sketch of a large plan can tell.
+    LargePlan,
+    /// Time ran out before its solve had finished.
+    OutOfTime,
 }
 
 /// The plan against the cheapest one with no new contract and no spot.
@@ -83,13 +100,37 @@ impl Alternatives {
             budget: Budget::start(&loose),
             noise: solved.total * options.gap.0,
         };
-        let (on_demand_only, (going_concern, regrets)) =
-            rayon::join(|| sides.on_demand_only(), || sides.other_calendars());
-        let cut_short = sides.budget.cut_short() || on_demand_only == OnDemandOnly::Unknown;
-        let estimated = sketch.is_some() || sides.budget.estimated();
-        Self { on_demand_only, going_concern, regrets, estimated, cut_short }
+        let (rented, (going_concern, regrets)) =
+            rayon::join(|| sides.rent_everything(), || sides.other_calendars());
+        let on_demand_only = OnDemandOnly::new(&rented, solved);
+        Self {
+            going_concern_unchecked: going_concern.as_ref().err().copied(),
+            going_concern: going_concern.unwrap_or_default(),
+            regrets,
+            estimated: sketch.is_some() || sides.budget.estimated(),
+            cut_short: sides.budget.cut_short() || on_demand_only == OnDemandOnly::Unknown,
+            on_demand_only,
+            on_demand_plan: rented.ok().filter(|_| sketch.is_none()),
+        }
     }
 }
+
+impl OnDemandOnly {
+    fn new(rented: &Result<Solved, Error>, main: &Solved) -> Self {
+        match rented {
+            Ok(rented) => {
+                let saving = Difference::between(rented, main);
+                let share = if rented.total.0 > 0.0 { saving.amount / rented.total } else { 0.0 };
+                Self::Priced { total: rented.total, saving, share: Share(share) }
+            }
+            Err(Error::Infeasible) => Self::Infeasible,
+            Err(_) => Self::Unknown,
+        }
+    }
+}
+
+/// What the going-concern check found: nothing to say, another order, or no answer.
+type Verdict = Result<Option<GoingConcern>, Unchecked>;
 
 /// What the side solves share.
 struct Sides<'a> {
@@ -103,18 +144,6 @@ struct Sides<'a> {
 }
 
 impl Sides<'_> {
-    fn on_demand_only(&self) -> OnDemandOnly {
-        match self.rent_everything() {
-            Ok(rented) => {
-                let saving = Difference::between(&rented, self.main);
-                let share = if rented.total.0 > 0.0 { saving.amount / rented.total } else { 0.0 };
-                OnDemandOnly::Priced { total: rented.total, saving, share: Share(share) }
-            }
-            Err(Error::Infeasible) => OnDemandOnly::Infeasible,
-            Err(_) => OnDemandOnly::Unknown,
-        }
-    }
-
     fn rent_everything(&self) -> Result<Solved, Error> {
         let Self { scenario, menu, main, budget, .. } = self;
         let mut held = main.plan.periods.iter().flat_map(|period| &period.nodes);
@@ -122,64 +151,81 @@ impl Sides<'_> {
             return Ok((*main).clone());
         }
         let solve = |budget: &Budget, scenario: &Scenario, menu: &Menu| {
-            budget.solve(&Strategy::OnDemand.restrict(scenario), menu, Vec::new(), None)
+            budget.solve(&Strategy::OnDemand.restrict(scenario), menu)
         };
         if self.sketch.is_some() {
             let (peak, peak_menu) = sketch::peak(scenario, menu);
-            let any_plan =
-                Options { gap: Share(1.0), time_limit: budget.left(), ..budget.options().clone() };
+            let any_plan = Options { gap: Share(1.0), ..budget.rest() };
             solve(&Budget::start(&any_plan), &peak, &peak_menu)?;
         }
         solve(budget, self.sketch.unwrap_or(scenario), menu)
     }
 
     /// The going concern and the regrets, which both set other order calendars against the plan's.
-    fn other_calendars(&self) -> (Option<GoingConcern>, Vec<Option<Difference>>) {
+    fn other_calendars(&self) -> (Verdict, Vec<Option<Difference>>) {
         let scenario = self.sketch.unwrap_or(self.scenario);
-        // A later order sways today's only at one remove, which is finer than a sketch can tell.
-        let last_order = Month(if self.sketch.is_some() { 1 } else { scenario.horizon.months });
-        let has_tail = ongoing::could_differ(scenario, last_order);
+        let outlasts = |last_order| ongoing::could_differ(scenario, Month(last_order));
+        // The verdict, where it takes no solve.
+        let known = if !outlasts(scenario.horizon.months) {
+            Some(Ok(None))
+        } else if self.sketch.is_some() && !outlasts(1) {
+            Some(Err(Unchecked::LargePlan))
+        } else {
+            None
+        };
         let outlooks = if scenario.outlooks.len() > 1 { scenario.outlooks.len() } else { 0 };
-        let orders = Some(self.main.plan.commitments.clone());
-        let sketched = (self.sketch.filter(|_| has_tail || outlooks > 0))
-            .map(|sketch| self.budget.solve(sketch, self.menu, Vec::new(), orders));
+        let sketched = (self.sketch.filter(|_| known.is_none() || outlooks > 0)).map(|sketch| {
+            self.budget.solve_holding(&self.main.plan.commitments, sketch, self.menu)
+        });
         let chosen = match &sketched {
             Some(Ok(sketched)) => &sketched.plan,
-            Some(Err(_)) => return (None, vec![None; outlooks]),
+            Some(Err(_)) => {
+                return (known.unwrap_or(Err(Unchecked::OutOfTime)), vec![None; outlooks]);
+            }
             None => &self.main.plan,
         };
         let regret = |outlook| self.regret(scenario, chosen, outlook);
         rayon::join(
-            || has_tail.then(|| self.going_concern(scenario, chosen)).flatten(),
+            || known.unwrap_or_else(|| self.going_concern(scenario, chosen)),
             || (0..outlooks).into_par_iter().map(regret).collect(),
         )
     }
 
-    fn going_concern(&self, scenario: &Scenario, chosen: &Plan) -> Option<GoingConcern> {
+    fn going_concern(&self, scenario: &Scenario, chosen: &Plan) -> Verdict {
         let mut ongoing = scenario.clone();
         ongoing.horizon.tail_value = Share(1.0);
         if self.budget.options().effort == Effort::Quick {
             ongoing::keep_to_suppliers_later(&mut ongoing, chosen);
         }
         let starts = vec![chosen.clone(), ongoing::on_cheapest_terms(&ongoing, chosen)];
-        let other = self.budget.solve(&ongoing, self.menu, starts, None).ok()?.plan;
+        let Ok(Solved { plan: other, cut_short, .. }) =
+            self.budget.solve_from(starts, &ongoing, self.menu)
+        else {
+            return Err(Unchecked::OutOfTime);
+        };
         let saving = plan::total(&ongoing, chosen) - plan::total(&ongoing, &other);
         let cost_if_not = plan::total(scenario, &other) - plan::total(scenario, chosen);
         // What it would save either way is only a luckier search.
         let saving = saving + cost_if_not.min(Usd(0.0));
         let differs = ordered_today(scenario, &other) != ordered_today(scenario, chosen);
-        (differs && saving > self.noise + Usd(0.01)).then(|| {
-            let mut orders = Accounts::new(&ongoing, self.menu, &other).orders;
-            orders.retain(|order| order.order_month == Month(1));
-            let within_gap = saving <= self.main.total - self.main.lower_bound;
-            GoingConcern { orders, saving, within_gap, cost_if_not: cost_if_not.max(Usd(0.0)) }
-        })
+        if !differs || saving <= self.noise + Usd(0.01) {
+            return if cut_short { Err(Unchecked::OutOfTime) } else { Ok(None) };
+        }
+        let mut orders = Accounts::new(&ongoing, self.menu, &other).orders;
+        orders.retain(|order| order.order_month == Month(1));
+        let within_gap = saving <= self.main.total - self.main.lower_bound;
+        Ok(Some(GoingConcern {
+            orders,
+            saving,
+            within_gap,
+            cost_if_not: cost_if_not.max(Usd(0.0)),
+        }))
     }
 
     fn regret(&self, scenario: &Scenario, chosen: &Plan, outlook: usize) -> Option<Difference> {
         let total = plan::outlook_totals(scenario, chosen)[outlook];
         let (alone, plan) = alone(scenario, chosen, outlook);
-        let best = self.budget.solve(&alone, self.menu, vec![plan], None).ok()?;
+        let best = self.budget.solve_from(vec![plan], &alone, self.menu).ok()?;
         // The plan's cost is exact, and a longer search could only add to its regret.
         Some(Difference::of((total, total), (best.lower_bound, best.total)))
     }

@@ -5,12 +5,13 @@ mod close_calls;
 mod difference;
 mod ongoing;
 mod sketch;
-pub(crate) mod unit_costs;
+mod unit_costs;
 
-pub use alternatives::{Alternatives, GoingConcern, OnDemandOnly};
+pub use alternatives::{Alternatives, GoingConcern, OnDemandOnly, Unchecked};
 pub use close_calls::CloseCall;
 pub use difference::Difference;
 use serde::Serialize;
+pub(super) use unit_costs::LowestPrices;
 pub use unit_costs::cost_by_chip;
 
 use crate::optimize::{self, Options, Solved};
@@ -122,7 +123,7 @@ impl Decision {
 }
 
 /// Whether any workload can run on an offer that has a spot price.
-pub(crate) fn serving_can_use_spot(scenario: &Scenario, menu: &Menu) -> bool {
+pub(super) fn serving_can_use_spot(scenario: &Scenario, menu: &Menu) -> bool {
     scenario.workloads.iter().zip(&menu.workloads).any(|(workload, menu)| {
         menu.deployments.iter().flat_map(|deployment| &deployment.offers).any(|&id: &OfferId| {
             let offer = &scenario.offers[id];

@@ -3,15 +3,14 @@
 use itertools::Itertools;
 
 use crate::plan::Pricing;
-use crate::scenario::{OfferId, RequestClass, Scenario, WorkloadId};
+use crate::scenario::{OfferId, RequestClass, Scenario, Workload, WorkloadId};
 use crate::serving::{Deployment, Menu, Role};
 use crate::units::{HOURS_PER_MONTH, Usd};
 
 /// What a million of a workload's requests cost on each chip that it can use, cheapest first. The
 /// replicas are kept full, at the chip's lowest price off spot.
 pub fn cost_by_chip(scenario: &Scenario, menu: &Menu, id: WorkloadId) -> Vec<(String, Usd)> {
-    let prices =
-        (0..scenario.offers.len()).map(|offer| lowest_price(scenario, offer)).collect_vec();
+    let prices = LowestPrices::new(scenario);
     let by_chip =
         menu.workloads[id].deployments.iter().into_group_map_by(|each| &each.accelerator.name);
     let costs = by_chip.into_iter().filter_map(|(chip, deployments)| {
@@ -22,22 +21,16 @@ pub fn cost_by_chip(scenario: &Scenario, menu: &Menu, id: WorkloadId) -> Vec<(St
 }
 
 /// The dollars an hour for each req/s of a workload, on the best of these deployments for each
-/// class. `prices` has each offer's [`lowest_price`].
-pub(crate) fn cheapest(
+/// class.
+fn cheapest(
     scenario: &Scenario,
     id: WorkloadId,
     deployments: &[&Deployment],
-    prices: &[Option<f64>],
+    prices: &LowestPrices,
 ) -> Option<f64> {
     let workload = &scenario.workloads[id];
     let hourly: Vec<_> = (deployments.iter())
-        .filter_map(|&deployment| {
-            let offers = deployment.offers.iter();
-            let allowed =
-                offers.filter(|&&offer| workload.allowed.includes(&scenario.offers[offer]));
-            let price = allowed.filter_map(|&offer| prices[offer]).reduce(f64::min)?;
-            Some((deployment, price * deployment.footprint.gpus()))
-        })
+        .filter_map(|&deployment| Some((deployment, prices.of_replica(workload, deployment)?.0)))
         .collect();
     let cost_of_class = |(index, class): (usize, &RequestClass)| {
         let best = |role: Role| {
@@ -52,8 +45,33 @@ pub(crate) fn cheapest(
     workload.classes.iter().enumerate().map(cost_of_class).sum()
 }
 
-/// The least that a GPU of an offer adds to the total for each hour of the horizon, off spot.
-pub(crate) fn lowest_price(scenario: &Scenario, id: OfferId) -> Option<f64> {
+/// The least that each offer's GPUs add to the total for each hour of the horizon, off spot.
+pub(in crate::analysis) struct LowestPrices<'a> {
+    scenario: &'a Scenario,
+    by_offer: Vec<Option<Usd>>,
+}
+
+impl<'a> LowestPrices<'a> {
+    pub fn new(scenario: &'a Scenario) -> Self {
+        let by_offer = (0..scenario.offers.len()).map(|id| lowest_price(scenario, id)).collect();
+        Self { scenario, by_offer }
+    }
+
+    /// For an hour of one GPU. `None` if a rule bars the offer, or it is sold only as spot.
+    pub fn of_gpu(&self, offer: OfferId) -> Option<Usd> {
+        self.by_offer[offer]
+    }
+
+    /// For an hour of one replica, on the offers that its workload may use.
+    pub fn of_replica(&self, workload: &Workload, deployment: &Deployment) -> Option<Usd> {
+        let offers = deployment.offers.iter().copied();
+        let allowed = offers.filter(|&id| workload.allowed.includes(&self.scenario.offers[id]));
+        let price = allowed.filter_map(|id| self.of_gpu(id)).reduce(Usd::min)?;
+        Some(price * deployment.footprint.gpus())
+    }
+}
+
+fn lowest_price(scenario: &Scenario, id: OfferId) -> Option<Usd> {
     let (offer, pricing) = (&scenario.offers[id], Pricing::new(scenario));
     let outlook = scenario.likeliest_outlook();
     let months = || scenario.horizon.months();
@@ -65,5 +83,5 @@ pub(crate) fn lowest_price(scenario: &Scenario, id: OfferId) -> Option<f64> {
         Some(pricing.contract(id, index, start, outlook).charged.0 / hours.0)
     });
     let lowest = committed.chain(rented.map(|price| price.0)).reduce(f64::min)?;
-    scenario.constraints.allows(id, offer).then(|| lowest / f64::from(offer.gpus_per_node))
+    scenario.constraints.allows(id, offer).then(|| Usd(lowest / f64::from(offer.gpus_per_node)))
 }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::analysis::decision::unit_costs::lowest_price;
+use crate::analysis::decision::LowestPrices;
 use crate::plan::Plan;
 use crate::roofline::Gate;
 use crate::scenario::{OfferId, Scenario, Workload, WorkloadId};
@@ -60,7 +60,7 @@ pub enum Standing {
 }
 
 pub(super) fn choices(scenario: &Scenario, menu: &Menu, plan: &Plan) -> Vec<Choice> {
-    let prices = (0..scenario.offers.len()).map(|id| lowest_price(scenario, id)).collect_vec();
+    let prices = LowestPrices::new(scenario);
     let mut loads = menu.workloads.iter().map(|it| vec![None; it.deployments.len()]).collect_vec();
     for period in &plan.periods {
         let probability = scenario.outlooks[period.when.outlook].probability.0;
@@ -102,8 +102,7 @@ pub(super) fn choices(scenario: &Scenario, menu: &Menu, plan: &Plan) -> Vec<Choi
 struct Field<'a> {
     scenario: &'a Scenario,
     workload: &'a Workload,
-    /// For each offer, by the GPU-hour.
-    prices: &'a [Option<f64>],
+    prices: &'a LowestPrices<'a>,
 }
 
 impl Field<'_> {
@@ -120,13 +119,8 @@ impl Field<'_> {
             seconds += class.share.0 / capacity.0;
             units += class.share.0 * sizes.map_or(1.0, |sizes| (sizes.input + sizes.output).0);
         }
-        let is_allowed =
-            |&&id: &&OfferId| self.workload.allowed.includes(&self.scenario.offers[id]);
-        let allowed = deployment.offers.iter().filter(is_allowed).collect_vec();
-        let price = allowed.iter().filter_map(|&&id| self.prices[id]).reduce(f64::min);
-        let gpus = deployment.footprint.gpus();
-        let cost =
-            price.filter(|_| units > 0.0).map(|price| price * gpus * seconds / 3600.0 / units);
+        let price = self.prices.of_replica(self.workload, deployment);
+        let cost = price.filter(|_| units > 0.0).map(|price| price * (seconds / 3600.0 / units));
 
         let prediction = deployment.prediction.as_ref();
         let name = prediction.map_or_else(
@@ -138,20 +132,23 @@ impl Field<'_> {
             [only] => Some(only.name.clone()),
             some => Some(format!("{} classes", some.len())),
         };
-        let reason = match (allowed.is_empty(), price) {
-            (true, _) => Some("not allowed for this workload"),
-            (_, None) => Some("barred by a rule, or on sale only as spot"),
-            _ => None,
+        let is_allowed = |&id: &OfferId| self.workload.allowed.includes(&self.scenario.offers[id]);
+        let reason = match price {
+            Some(_) => None,
+            None if !deployment.offers.iter().any(is_allowed) => {
+                Some("not allowed for this workload")
+            }
+            None => Some("barred by a rule, or on sale only as spot"),
         };
         let rate = served.iter().map(|class| class.share.0).sum::<f64>() / seconds;
         Contender {
             name: qualified(name, deployment.role, classes),
             gpu: deployment.accelerator.name.clone(),
-            gpus,
+            gpus: deployment.footprint.gpus(),
             standing: if share.is_some() { Standing::Chosen } else { Standing::RunnerUp },
             share,
             capacity: rate.is_finite().then_some(Rate(rate)),
-            usd_per_million: cost.map(|cost| Usd(cost * 1e6)),
+            usd_per_million: cost.map(|cost| cost * 1e6),
             gate: prediction.map(|prediction| prediction.capacity.gate),
             limit: prediction.map(|prediction| prediction.capacity.limit),
             reason: reason.filter(|_| share.is_none()).map(String::from),

@@ -8,13 +8,13 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::Base;
-use crate::analysis::compare::Budget;
+use crate::analysis::budget::Budget;
 use crate::analysis::decision::cost_by_chip;
-use crate::analysis::mix::{Mix, PAYMENTS, held_gpus};
-use crate::analysis::trials::repriced;
+use crate::analysis::mix::{Held, Way, holdings};
+use crate::analysis::{Mix, repriced};
 use crate::optimize::Error;
 use crate::plan::{self, Plan, Pricing};
-use crate::scenario::{Offer, OfferId, Payment, Scenario};
+use crate::scenario::{OfferId, Payment, Scenario, Term};
 use crate::units::{Share, Usd};
 
 /// A chip that is on offer and not in the plan.
@@ -80,6 +80,9 @@ const PARTS: u32 = 1000;
 const LOWEST: u32 = 20;
 /// The most solves for one chip, once it has entered.
 pub(super) const ROUNDS: usize = 4;
+/// What is taken off the entry price in turn, in percent, until an unaided search buys the chip.
+const MARGINS: [u32; 4] = [0, 1, 3, 6];
+const HALF_A_CENT: Usd = Usd(0.005);
 /// Beyond this many offers, the chip competes only with those that the plan uses.
 const SMALL_MARKET: usize = 8;
 
@@ -92,7 +95,7 @@ pub(super) fn unused(base: &Base) -> Vec<String> {
 pub(super) struct Hurdle<'a> {
     base: &'a Base<'a>,
     total: Usd,
-    in_use: Vec<bool>,
+    in_use: Vec<OfferId>,
 }
 
 impl<'a> Hurdle<'a> {
@@ -100,13 +103,14 @@ impl<'a> Hurdle<'a> {
     pub fn new(base: &'a Base<'a>, best_known: Usd, gap: Share) -> Self {
         let avoidable = best_known - Pricing::new(base.scenario).existing_total();
         let total = (best_known - avoidable * gap.0).max(base.solved.lower_bound);
-        let held = held_gpus(base.scenario, &base.solved.plan);
-        Self { base, total, in_use: held.iter().map(|gpus| *gpus != [0.0; 3]).collect() }
+        let held = holdings(base.scenario, &base.solved.plan);
+        Self { base, total, in_use: held.iter().map(|held| held.offer).collect() }
     }
 
     pub fn entry(&self, chip: &str, budget: &Budget) -> Result<UnusedChip, Error> {
         let entry = match self.obstacle(chip) {
             Some(obstacle) => obstacle,
+            None if !budget.has_time() => Entry::Unknown,
             None => self.search(chip, budget)?,
         };
         Ok(UnusedChip { gpu: chip.into(), entry })
@@ -133,20 +137,24 @@ impl<'a> Hurdle<'a> {
             .then_some(Entry::Barred)
     }
 
-    fn search(&self, chip: &str, budget: &Budget) -> Result<Entry, Error> {
-        let mut market = self.base.scenario.clone();
-        if market.offers.len() > SMALL_MARKET {
-            let is_idle =
-                |&id: &OfferId| !self.in_use[id] && market.offers[id].accelerator.name != chip;
-            let idle = (0..market.offers.len()).filter(is_idle).collect_vec();
-            market.constraints.exclude.extend(idle);
+    /// The scenario with only the offers that the chip is set against.
+    fn market(&self, chip: &str) -> Scenario {
+        let (offers, mut market) = (&self.base.scenario.offers, self.base.scenario.clone());
+        if offers.len() > SMALL_MARKET {
+            let others = offers.iter().positions(|offer| offer.accelerator.name != chip);
+            market.constraints.exclude.extend(others.filter(|id| !self.in_use.contains(id)));
         }
+        market
+    }
+
+    fn search(&self, chip: &str, budget: &Budget) -> Result<Entry, Error> {
+        let market = self.market(chip);
         let (mut parts, mut rounds) = (self.first_guess(chip), 0);
         let mut best: Option<(u32, Plan)> = None;
         while rounds < ROUNDS {
             let start = best.as_ref().map_or(&self.base.solved.plan, |(_, plan)| plan).clone();
             let cheaper = at_price(&market, chip, parts);
-            let found = match budget.solve(&cheaper, self.base.menu, vec![start], None) {
+            let found = match budget.solve_from(vec![start], &cheaper, self.base.menu) {
                 Ok(solved) => {
                     self.break_even(chip, &solved.plan, parts).map(|at| (at, solved.plan))
                 }
@@ -163,7 +171,7 @@ impl<'a> Hurdle<'a> {
                 }
                 None if best.is_some() || budget.cut_short() => break,
                 None if parts == LOWEST => return Ok(Entry::NoPrice),
-                None => parts = if parts > 8 * LOWEST { parts * 2 / 5 } else { LOWEST },
+                None => parts = far_lower(parts),
             }
         }
         let Some((parts, plan)) = best else { return Ok(Entry::Unknown) };
@@ -175,10 +183,11 @@ impl<'a> Hurdle<'a> {
     /// with that plan. Within a wide gap it may not find the plan that set the price.
     fn confirmed(&self, chip: &str, parts: u32, budget: &Budget) -> Option<(u32, Plan)> {
         let Base { scenario, menu, solved, .. } = self.base;
-        let percents = if solved.lower_bound < self.total { &[0, 1, 3, 6][..] } else { &[] };
-        percents.iter().map(|percent| parts - parts * percent / 100).find_map(|parts| {
-            let found =
-                budget.solve(&at_price(scenario, chip, parts), menu, Vec::new(), None).ok()?;
+        if self.total <= solved.lower_bound {
+            return None;
+        }
+        MARGINS.iter().map(|percent| parts - parts * percent / 100).find_map(|parts| {
+            let found = budget.solve(&at_price(scenario, chip, parts), menu).ok()?;
             self.break_even(chip, &found.plan, parts).map(|_| (parts, found.plan))
         })
     }
@@ -200,7 +209,7 @@ impl<'a> Hurdle<'a> {
         let Base { scenario, menu, .. } = self.base;
         let clears = |parts: &u32| {
             let priced = at_price(scenario, chip, *parts);
-            plan::total(&priced, plan) <= self.total + Usd(0.005)
+            plan::total(&priced, plan) <= self.total + HALF_A_CENT
                 && plan::check(&priced, menu, plan).is_ok()
         };
         let holds_it = Mix::of(scenario, plan).share_of(chip).0 > 0.0;
@@ -210,39 +219,37 @@ impl<'a> Hurdle<'a> {
 
     fn price(&self, chip: &str, parts: u32, plan: &Plan) -> Option<EntryPrice> {
         let scenario = self.base.scenario;
-        let held = held_gpus(scenario, plan);
-        let ways = itertools::iproduct!(0..held.len(), 0..PAYMENTS.len());
-        let (id, way) = ways
-            .filter(|&(id, _)| scenario.offers[id].accelerator.name == chip)
-            .max_by(|a, b| held[a.0][a.1].total_cmp(&held[b.0][b.1]))?;
+        let Held { offer: id, way, .. } = (holdings(scenario, plan).into_iter())
+            .filter(|held| scenario.offers[held.offer].accelerator.name == chip)
+            .max_by(|a, b| a.gpus.total_cmp(&b.gpus))?;
         let offer = &scenario.offers[id];
         let largest = plan.commitments.iter().filter(|it| it.offer == id).max_by_key(|it| it.nodes);
-        let (payment, of_node, purchase) = match PAYMENTS[way] {
-            "reserved" => quoted(offer, largest?.term),
-            "spot" => ("spot".into(), offer.spot.as_ref()?.price.0, false),
-            name => (name.into(), offer.on_demand?.0, false),
+        let term = largest.filter(|_| way == Way::Reserved).map(|it| &offer.terms[it.term]);
+        let (payment, of_node) = match way {
+            Way::Reserved => quoted(term?),
+            Way::OnDemand => ("on-demand".into(), offer.on_demand?.0),
+            Way::Spot => ("spot".into(), offer.spot.as_ref()?.price.0),
         };
-        let (factor, price) = (factor(parts), of_node / f64::from(offer.gpus_per_node));
+        let price = of_node / f64::from(offer.gpus_per_node);
         let total = plan::total(&at_price(scenario, chip, parts), plan);
         Some(EntryPrice {
-            discount: Share(self::factor(PARTS - parts)),
+            discount: Share(factor(PARTS - parts)),
             offer: offer.name.clone(),
             payment,
-            purchase,
+            purchase: term.is_some_and(|term| matches!(term.payment, Payment::Owned { .. })),
             price: Usd(price),
-            entry_price: Usd(rounded_down(price * factor)),
+            entry_price: Usd(rounded_down(price * factor(parts))),
             share: Mix::of(scenario, plan).share_of(chip),
-            proven: total <= self.base.solved.lower_bound + Usd(0.005),
+            proven: total <= self.base.solved.lower_bound + HALF_A_CENT,
         })
     }
 }
 
-/// A term's name, its price for a node, and whether that is a purchase.
-fn quoted(offer: &Offer, term: usize) -> (String, f64, bool) {
-    let term = &offer.terms[term];
+/// A term's name, and its price for a node: for an hour, or to buy.
+fn quoted(term: &Term) -> (String, f64) {
     match term.payment {
-        Payment::Reserved { price, .. } => (format!("{} months", term.months), price.0, false),
-        Payment::Owned { purchase, .. } => ("bought".into(), purchase.0, true),
+        Payment::Reserved { price, .. } => (format!("{} months", term.months), price.0),
+        Payment::Owned { purchase, .. } => ("bought".into(), purchase.0),
     }
 }
 
@@ -254,6 +261,11 @@ fn rounded_down(price: f64) -> f64 {
         _ => 1000.0,
     };
     (price * per_dollar + 1e-6).floor() / per_dollar
+}
+
+/// The next price to try, when the chip was not bought at this one.
+fn far_lower(parts: u32) -> u32 {
+    if parts > 8 * LOWEST { parts * 2 / 5 } else { LOWEST }
 }
 
 fn factor(parts: u32) -> f64 {

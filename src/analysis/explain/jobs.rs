@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::analysis::decision::unit_costs::lowest_price;
+use crate::analysis::decision::LowestPrices;
 use crate::plan::Plan;
 use crate::roofline::Gate;
 use crate::scenario::{Job, JobId, Scenario};
@@ -47,6 +47,7 @@ pub struct JobOnChip {
 pub(super) fn choices(scenario: &Scenario, plan: &Plan) -> Vec<JobChoice> {
     let runs = plan.periods.iter().flat_map(|period| &period.jobs).filter(|run| run.nodes > 0);
     let used = runs.map(|run| (run.job, run.offer)).unique().collect_vec();
+    let prices = LowestPrices::new(scenario);
     let choice = |(id, job): (JobId, &Job)| {
         let on_offers = size_job(scenario, job).into_iter().enumerate().map(|(at, size)| {
             let offer = &scenario.offers[at];
@@ -64,9 +65,7 @@ pub(super) fn choices(scenario: &Scenario, plan: &Plan) -> Vec<JobChoice> {
                 min_nodes: fits.map(|size| size.min_nodes),
                 utilisation: fits.and_then(|size| size.utilisation),
                 gate: fits.and_then(|size| size.gate),
-                cost: gpu_hours
-                    .zip(lowest_price(scenario, at))
-                    .map(|(hours, price)| Usd(hours.0 * price)),
+                cost: gpu_hours.zip(prices.of_gpu(at)).map(|(hours, price)| price * hours.0),
                 reason: size.err(),
             }
         });

@@ -1,16 +1,14 @@
 //! What a rule costs, or an option would save: the plan against one solved again with the change.
 
-use std::borrow::Cow;
-
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::Base;
-use crate::analysis::compare::Budget;
+use crate::analysis::Outcome;
+use crate::analysis::budget::Budget;
 use crate::analysis::decision::serving_can_use_spot;
-use crate::analysis::mix::held_gpus;
+use crate::analysis::mix::holdings;
 use crate::analysis::rules::{Rule, without};
-use crate::analysis::trials::{Outcome, carried_over};
 use crate::catalog::Precision;
 use crate::optimize::Error;
 use crate::scenario::{Scenario, Serving};
@@ -27,6 +25,9 @@ pub struct Lift {
     pub saving: Option<Usd>,
     /// The most that it can save, by the changed scenario's lower bound.
     pub at_most: Option<Usd>,
+    /// What to weigh against the saving.
+    #[serde(skip)]
+    pub(crate) caution: Option<&'static str>,
     /// The plan with the change.
     #[serde(flatten)]
     pub outcome: Outcome,
@@ -74,8 +75,10 @@ pub(super) fn rules(base: &Base) -> Vec<Proposal> {
     let targets = targets.collect_vec();
     let mut proposals = grouped(format!("latency of {} workloads", targets.len()), targets);
 
-    let held = held_gpus(scenario, &base.solved.plan);
-    let in_use = |rule: &Rule| rule.offer().map_or(0.0, |id| held[id].iter().sum());
+    let held = holdings(scenario, &base.solved.plan);
+    let in_use = |rule: &Rule| -> f64 {
+        held.iter().filter(|held| rule.offer() == Some(held.offer)).map(|held| held.gpus).sum()
+    };
     for family in Rule::families(&others) {
         let most_used_first = family.iter().sorted_by(|a, b| in_use(b).total_cmp(&in_use(a)));
         let each = most_used_first.map(|&rule| {
@@ -139,6 +142,14 @@ impl Freedom {
         (changed, settings)
     }
 
+    fn caution(&self) -> Option<&'static str> {
+        match self {
+            Self::Lift(rules) => (rules.contains(&Rule::MaxSpotShare))
+                .then_some("Spot nodes can be taken back; compare shows the risk."),
+            _ => Some("A smaller format can change a model's answers, so test it first."),
+        }
+    }
+
     /// Allows a format that is narrower than any allowed so far.
     fn narrow(&self, serving: &mut Serving) -> Option<String> {
         match *self {
@@ -162,17 +173,12 @@ impl Proposal {
 
     pub fn solve(&self, base: &Base, budget: &Budget) -> Result<Lift, Error> {
         let (changed, settings) = self.change.apply(base.scenario);
-        let (menu, plan) = (base.menus.of(&changed), &base.solved.plan);
-        let start = match menu {
-            Cow::Borrowed(_) => Some(plan.clone()),
-            Cow::Owned(_) => carried_over(plan, base.menu, &menu),
-        };
-        let result = budget.solve(&changed, &menu, Vec::from_iter(start), None);
-        let outcome = Outcome::new(&changed, &result)?;
+        let outcome = base.replan(&changed, budget)?;
         let difference = outcome.fleet().map(|fleet| base.fleet.above(fleet));
         Ok(Lift {
             name: self.name.clone(),
             settings,
+            caution: self.change.caution(),
             saving: difference.filter(|it| it.proven && it.amount.0 > 0.0).map(|it| it.amount),
             at_most: outcome.fleet().map(|it| (base.fleet.total - it.lower_bound).max(Usd(0.0))),
             outcome,

@@ -11,15 +11,18 @@ pub use entry::{Entry, EntryPrice, UnusedChip};
 use itertools::Itertools;
 pub use jobs::{JobChoice, JobOnChip};
 pub use lifts::Lift;
-pub use rivals::{NEAR, Rival};
+pub(crate) use rivals::NEAR;
+pub use rivals::Rival;
 use serde::Serialize;
 
-use super::compare::Budget;
-use super::rules::Menus;
-use super::trials::{Fleet, Trials};
+use super::Fleet;
+use super::budget::Budget;
+use super::trials::Trials;
+use super::variants::Base;
 use crate::optimize::{Error, Options, Solved};
 use crate::scenario::Scenario;
 use crate::serving::Menu;
+use crate::units::Usd;
 
 /// A plan, and the case for it.
 #[derive(Debug, Clone, Serialize)]
@@ -47,15 +50,6 @@ pub struct Explanation {
     pub cut_short: bool,
 }
 
-/// The plan that each trial is set beside.
-struct Base<'a> {
-    scenario: &'a Scenario,
-    menu: &'a Menu,
-    menus: Menus<'a>,
-    solved: &'a Solved,
-    fleet: &'a Fleet,
-}
-
 enum Trial<'a> {
     Rule(&'a lifts::Proposal),
     Option(&'a lifts::Proposal),
@@ -74,10 +68,7 @@ enum Finding {
 /// If the scenario itself has no plan, or if the solver fails.
 pub fn explain(scenario: &Scenario, menu: &Menu, options: &Options) -> Result<Explanation, Error> {
     let mut trials = Trials::start(options);
-    let solved = trials.base(scenario, menu)?;
-    let fleet = Fleet::new(scenario, &solved);
-    let menus = Menus::new(scenario, menu);
-    let base = Base { scenario, menu, menus, solved: &solved, fleet: &fleet };
+    let base = trials.base(scenario, menu)?;
 
     let (proposals, allowances) = (lifts::rules(&base), lifts::options(&base));
     let (restrictions, chips) = (rivals::restrictions(&base), entry::unused(&base));
@@ -106,7 +97,7 @@ pub fn explain(scenario: &Scenario, menu: &Menu, options: &Options) -> Result<Ex
     let worthwhile = proposals.iter().zip(&rules).filter(|(_, lift)| lift.saving.is_some());
     let parts = worthwhile.flat_map(|(proposal, _)| &proposal.parts).collect_vec();
     let rivals = other_fleets.iter().filter_map(|rival| Some(rival.outcome.fleet()?.total));
-    let hurdle = entry::Hurdle::new(&base, rivals.fold(solved.total, |a, b| a.min(b)), options.gap);
+    let hurdle = entry::Hurdle::new(&base, rivals.fold(base.fleet.total, Usd::min), options.gap);
     let unused_chips = trials.each(&chips, parts.len(), |chip, budget| hurdle.entry(chip, budget));
     for lift in trials.each(&parts, 0, |part, budget| part.solve(&base, budget)) {
         rules.push(lift?);
@@ -117,6 +108,7 @@ pub fn explain(scenario: &Scenario, menu: &Menu, options: &Options) -> Result<Ex
     rules.sort_by(|a, b| b.saving.unwrap_or_default().0.total_cmp(&a.saving.unwrap_or_default().0));
     let cost = |rival: &Rival| rival.outcome.fleet().map_or(f64::INFINITY, |fleet| fleet.total.0);
     other_fleets.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
+    let Base { solved, fleet, .. } = base;
     Ok(Explanation {
         workloads: deployments::choices(scenario, menu, &solved.plan),
         jobs: jobs::choices(scenario, &solved.plan),

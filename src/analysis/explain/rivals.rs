@@ -3,17 +3,18 @@
 use serde::Serialize;
 
 use super::Base;
-use crate::analysis::compare::{Budget, Strategy};
+use crate::analysis::budget::Budget;
+use crate::analysis::compare::Strategy;
 use crate::analysis::decision::Difference;
-use crate::analysis::mix::{MATERIAL, Part};
-use crate::analysis::trials::Outcome;
+use crate::analysis::mix::{MATERIAL, Way};
+use crate::analysis::{Outcome, Part};
 use crate::optimize::Error;
 use crate::plan;
 use crate::scenario::{Offer, Scenario};
 use crate::units::Share;
 
 /// A fleet that costs no more than this above the plan is a near choice.
-pub const NEAR: Share = Share(0.02);
+pub(crate) const NEAR: Share = Share(0.02);
 /// How many of the plan's chips are each done without.
 const CHIPS: usize = 3;
 
@@ -24,7 +25,7 @@ pub struct Rival {
     pub name: String,
     /// What it costs more than the plan.
     pub above_plan: Option<Difference>,
-    /// Whether that is within [`NEAR`].
+    /// Whether that is within 2% of the plan's cost.
     pub near: bool,
     /// Its plan.
     #[serde(flatten)]
@@ -46,13 +47,12 @@ pub(super) fn restrictions(base: &Base) -> Vec<Restriction> {
     let barring = |part: &Part, name_of: fn(&Offer) -> &str| {
         let barred = on_sale().filter(|(_, offer)| name_of(offer) == part.name);
         let barred: Vec<_> = barred.map(|(id, _)| id).collect();
-        (part.share >= MATERIAL && !barred.is_empty() && barred.len() < on_sale().count()).then(
-            || {
-                let mut scenario = scenario.clone();
-                scenario.constraints.exclude.extend(barred);
-                Restriction { name: format!("no new {}", part.name), scenario }
-            },
-        )
+        let leaves_a_choice = (1..on_sale().count()).contains(&barred.len());
+        (part.share >= MATERIAL && leaves_a_choice).then(|| {
+            let mut scenario = scenario.clone();
+            scenario.constraints.exclude.extend(barred);
+            Restriction { name: format!("no new {}", part.name), scenario }
+        })
     };
     let chips = mix.chips.iter().take(CHIPS).map(|it| barring(it, |offer| &offer.accelerator.name));
     let mut all: Vec<_> = chips.flatten().collect();
@@ -63,7 +63,7 @@ pub(super) fn restrictions(base: &Base) -> Vec<Restriction> {
     all.extend(provider.filter(is_new));
 
     let has = |sold: fn(&Offer) -> bool| on_sale().any(|(_, offer)| sold(offer));
-    let rents = mix.payment.iter().any(|part| part.name != "reserved" && part.share >= MATERIAL);
+    let rents = mix.paid(Way::OnDemand).max(mix.paid(Way::Spot)) >= MATERIAL;
     let commits = !base.solved.plan.commitments.is_empty();
     let ways = [
         (commits && has(|offer| offer.on_demand.is_some()), "on-demand only", Strategy::OnDemand),
@@ -80,9 +80,9 @@ pub(super) fn restrictions(base: &Base) -> Vec<Restriction> {
 
 impl Restriction {
     pub fn solve(&self, base: &Base, budget: &Budget) -> Result<Rival, Error> {
-        let result = budget.solve(&self.scenario, base.menu, Vec::new(), None);
+        let result = budget.solve(&self.scenario, base.menu);
         let outcome = Outcome::new(&self.scenario, &result)?;
-        let above_plan = outcome.fleet().map(|fleet| fleet.above(base.fleet));
+        let above_plan = outcome.fleet().map(|fleet| fleet.above(&base.fleet));
         let near = above_plan.is_some_and(|above| above.amount <= base.fleet.total * NEAR.0);
         Ok(Rival { name: self.name.clone(), above_plan, near, outcome })
     }

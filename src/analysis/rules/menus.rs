@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
+use crate::analysis::budget::Budget;
 use crate::catalog::Precision;
 use crate::scenario::{Latency, Scenario, Workload, WorkloadId};
 use crate::serving::{Menu, WorkloadMenu, job_options};
@@ -22,11 +23,13 @@ impl<'a> Menus<'a> {
     }
 
     /// The menu for a scenario that differs only in its rules, prices, demand and precisions.
-    pub fn of(&self, changed: &Scenario) -> Cow<'a, Menu> {
+    /// `None` if time runs out while it is predicted.
+    pub fn of(&self, changed: &Scenario, budget: &Budget) -> Option<Cow<'a, Menu>> {
         let mut menu = Cow::Borrowed(self.menu);
         for (id, workload) in changed.workloads.iter().enumerate() {
             if terms(workload) != terms(&self.scenario.workloads[id]) {
-                menu.to_mut().workloads[id] = self.predicted(changed, id);
+                menu.to_mut().workloads[id] =
+                    budget.has_time().then(|| self.predicted(changed, id))?;
             }
         }
         let mut jobs = changed.jobs.iter().zip(&self.scenario.jobs);
@@ -35,7 +38,7 @@ impl<'a> Menus<'a> {
         {
             menu.to_mut().jobs = job_options(changed);
         }
-        menu
+        Some(menu)
     }
 
     fn predicted(&self, changed: &Scenario, id: WorkloadId) -> WorkloadMenu {

@@ -10,8 +10,8 @@ mod words;
 use std::mem::discriminant;
 
 use itertools::Itertools;
-pub(crate) use menus::Menus;
-pub(crate) use scale::Ladder;
+pub(super) use menus::Menus;
+pub(super) use scale::Ladder;
 use scale::Scale;
 pub(crate) use words::set_argument;
 pub use words::{Change, Stated};

@@ -10,30 +10,33 @@ pub use sensitivity::{Driver, Sensitivity, Shift, sensitivity};
 use serde::Serialize;
 pub use vary::Vary;
 
+use super::Outcome;
 use super::conflict::unservable;
-use super::trials::{Outcome, Trials, carried_over};
+use super::trials::Trials;
+use super::variants::carried_over;
 use crate::input::{self, Override, Problem, Source};
 use crate::optimize::{Error, Options, Solved};
 use crate::plan;
 use crate::scenario::Scenario;
 use crate::serving::Menu;
+use crate::units::Share;
 
 /// The most points in one sweep.
-pub const POINTS: usize = 500;
+const POINTS: usize = 500;
 
 /// The scenario at every point of a sweep, read and checked.
 #[derive(Debug, Clone)]
 pub struct Grid {
     keys: Vec<Vary>,
     /// With the first key changing fastest.
-    pub points: Vec<GridPoint>,
+    pub(crate) points: Vec<GridPoint>,
     /// Every file that any of them reads.
-    pub files: Vec<PathBuf>,
+    pub(crate) files: Vec<PathBuf>,
 }
 
 /// One scenario of a sweep.
 #[derive(Debug, Clone)]
-pub struct GridPoint {
+pub(crate) struct GridPoint {
     values: Vec<String>,
     /// The overrides that give it.
     pub overrides: Vec<Override>,
@@ -114,12 +117,11 @@ impl Grid {
             trials.pace(self.points.len(), &last.scenario);
         }
         let mut found = trials.each(&self.points, 0, |point, budget| {
-            let in_time = !budget.left().is_zero();
-            let menu = in_time.then(|| Menu::new(&point.scenario));
-            let solve = |menu| budget.solve(&point.scenario, menu, Vec::new(), None);
+            let menu = budget.has_time().then(|| Menu::new(&point.scenario));
+            let solve = |menu| budget.solve(&point.scenario, menu);
             (menu.as_ref().map_or(Err(Error::TimeLimit), solve), menu)
         });
-        self.share_plans(&mut found, options);
+        self.share_plans(&mut found, options.gap, &trials);
         let settle = |(point, (result, menu)): (&GridPoint, &Found)| {
             let mut causes = menu.iter().flat_map(|menu| unservable(&point.scenario, menu));
             Ok(Point {
@@ -139,13 +141,13 @@ impl Grid {
                 |key| flip(&points[self.before(place, key)?].outcome, &points[place].outcome);
             points[place].flips = (0..self.keys.len()).map(along).collect();
         }
-        let cut_short = trials.cut_short() || found.iter().any(|(_, menu)| menu.is_none());
-        Ok(Sweep { keys: self.keys.clone(), points, estimated: trials.estimated(), cut_short })
+        let (estimated, cut_short) = (trials.estimated(), trials.cut_short());
+        Ok(Sweep { keys: self.keys.clone(), points, estimated, cut_short })
     }
 
     /// Hands each plan on to the points beside it, forwards and then backwards, wherever it is the
     /// cheaper one there too. So a search's luck makes no bump and no flip.
-    fn share_plans(&self, found: &mut [Found], options: &Options) {
+    fn share_plans(&self, found: &mut [Found], gap: Share, trials: &Trials) {
         let pairs = itertools::iproduct!(0..found.len(), 0..self.keys.len());
         let forwards = pairs.filter_map(|(place, key)| Some((self.before(place, key)?, place)));
         let forwards = forwards.collect_vec();
@@ -156,9 +158,12 @@ impl Grid {
                 continue;
             };
             let scenario = &self.points[to].scenario;
-            let plan = (!own.optimal).then(|| carried_over(&other.plan, its_menu, menu)).flatten();
+            if own.optimal || !trials.has_time() {
+                continue;
+            }
+            let plan = carried_over(&other.plan, its_menu, menu);
             let plan = plan.filter(|plan| plan::check(scenario, menu, plan).is_ok());
-            let solved = plan.map(|plan| Solved::new(scenario, plan, own.lower_bound, options.gap));
+            let solved = plan.map(|plan| Solved::new(scenario, plan, own.lower_bound, gap));
             if let Some(cheaper) = solved.filter(|solved| solved.total < own.total) {
                 found[to].0 = Ok(cheaper);
             }

@@ -5,11 +5,13 @@ use std::borrow::Cow;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::analysis::compare::Budget;
+use crate::analysis::budget::Budget;
 use crate::analysis::decision::Difference;
 use crate::analysis::mix::MATERIAL;
-use crate::analysis::rules::{Menus, Rule};
-use crate::analysis::trials::{Fleet, Outcome, Trials, carried_over, repriced};
+use crate::analysis::rules::Rule;
+use crate::analysis::trials::Trials;
+use crate::analysis::variants::Base;
+use crate::analysis::{Fleet, Outcome, repriced};
 use crate::optimize::{Error, Options};
 use crate::scenario::Scenario;
 use crate::serving::Menu;
@@ -35,6 +37,9 @@ pub struct Sensitivity {
 pub struct Driver {
     /// The input, and how far it is moved.
     pub name: String,
+    /// The input alone.
+    #[serde(skip)]
+    pub(crate) input: String,
     /// With less of it.
     pub down: Shift,
     /// With more of it.
@@ -57,17 +62,28 @@ pub struct Shift {
 const MOVE: Share = Share(0.2);
 /// The error taken for a prediction on chips that have no measurements.
 const UNMEASURED: Share = Share(0.25);
+/// Taking off more than this would leave a replica with no capacity to speak of.
+const LARGEST_ERROR: Share = Share(0.9);
 /// How many of the plan's chips have their prices moved alone.
 const CHIPS: usize = 2;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, derive_more::Display)]
 enum Input {
+    #[display("demand")]
     Demand,
+    #[display("all prices")]
     Prices,
+    #[display("{_0} price")]
     PriceOf(String),
+    #[display("latency targets")]
     Latency,
-    Throughput,
+    /// With the range of the errors of the deployments in use.
+    #[display("predicted capacity")]
+    Capacity(String),
 }
+
+/// One trial: an input, and how many of its own steps it is moved up.
+type Move<'a> = (&'a Input, f64);
 
 /// Plans a scenario, and again with each input moved, within the options' time limit in all.
 ///
@@ -79,56 +95,40 @@ pub fn sensitivity(
     options: &Options,
 ) -> Result<Sensitivity, Error> {
     let mut trials = Trials::start(options);
-    let solved = trials.base(scenario, menu)?;
-    let plan = Fleet::new(scenario, &solved);
-    let placements = solved.plan.periods.iter().flat_map(|period| &period.placements);
-    let in_use = placements.map(|each| (each.workload, each.deployment)).unique();
-    let errors = in_use.filter_map(|(workload, at)| error(scenario, menu, workload, at));
-    let errors = errors.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec();
-
-    let serves = !scenario.workloads.is_empty();
-    let one_chip = scenario.offers.iter().map(|offer| &offer.accelerator.name).all_equal();
-    let chips = plan.mix.chips.iter().take(CHIPS).filter(|it| it.share >= MATERIAL && !one_chip);
-    let has_target = latency_rules(scenario).next().is_some();
-    let mut inputs = Vec::from_iter(serves.then(|| (Input::Demand, format!("demand ±{MOVE}"))));
-    inputs.push((Input::Prices, format!("all prices ±{MOVE}")));
-    inputs.extend(has_target.then(|| (Input::Latency, format!("latency targets ±{MOVE}"))));
-    inputs.extend(errors.last().map(|most| {
-        let range =
-            errors.first().into_iter().chain([most]).map(Share::to_string).dedup().join(" to ");
-        (Input::Throughput, format!("predicted capacity ±{range}"))
-    }));
-    inputs.extend(
-        chips.map(|it| (Input::PriceOf(it.name.clone()), format!("{} price ±{MOVE}", it.name))),
-    );
-
-    let moves = inputs.iter().flat_map(|(input, _)| [(input, -1.0), (input, 1.0)]);
-    let moves = moves.chain(serves.then_some((&Input::Demand, 1.0 / MOVE.0))).collect_vec();
+    let base = trials.base(scenario, menu)?;
+    let (inputs, serves) = (Input::all(&base), !scenario.workloads.is_empty());
+    let moves = inputs.iter().flat_map(|input| [(input, -1.0), (input, 1.0)]);
+    let doubled = serves.then_some((&Input::Demand, 1.0 / MOVE.0));
+    let moves = moves.chain(doubled).collect_vec();
     trials.pace(moves.len(), scenario);
-    let menus = Menus::new(scenario, menu);
-    let run = |&(input, steps): &(&Input, f64), budget: &Budget| {
-        let changed = input.moved(scenario, 1.0 + steps * MOVE.0);
-        let moved_menu = match input {
-            Input::Throughput => Cow::Owned(mispredicted(scenario, menu, steps)),
-            _ => menus.of(&changed),
-        };
-        let start = carried_over(&solved.plan, menu, &moved_menu);
-        let result = budget.solve(&changed, &moved_menu, Vec::from_iter(start), None);
-        let outcome = Outcome::new(&changed, &result)?;
-        Ok(Shift {
-            above_plan: outcome.fleet().map(|fleet| fleet.above(&plan)),
-            flip: outcome.fleet().and_then(|fleet| plan.mix.flip_to(&fleet.mix)),
-            outcome,
-        })
-    };
-    let mut shifts: Vec<Shift> =
-        trials.each(&moves, 0, run).into_iter().collect::<Result<_, Error>>()?;
+    let shifts = trials.each(&moves, 0, |&each, budget| shift(&base, each, budget));
+    let mut shifts: Vec<Shift> = shifts.into_iter().try_collect()?;
     let doubled_demand = shifts.pop_if(|_| serves);
-    let drivers = inputs.iter().zip(shifts.into_iter().tuples());
-    let drivers = drivers.map(|((_, name), (down, up))| Driver { name: name.clone(), down, up });
-    let inputs = drivers.sorted_by(|a, b| b.swing().total_cmp(&a.swing())).collect();
-    let (estimated, cut_short) = (trials.estimated(), trials.cut_short());
-    Ok(Sensitivity { plan, inputs, doubled_demand, estimated, cut_short })
+    let drivers = inputs.iter().zip(shifts.into_iter().tuples()).map(|(input, (down, up))| {
+        Driver { name: format!("{input} ±{}", input.step()), input: input.to_string(), down, up }
+    });
+    Ok(Sensitivity {
+        inputs: drivers.sorted_by(|a, b| b.swing().total_cmp(&a.swing())).collect(),
+        doubled_demand,
+        estimated: trials.estimated(),
+        cut_short: trials.cut_short(),
+        plan: base.fleet,
+    })
+}
+
+fn shift(base: &Base, (input, steps): Move, budget: &Budget) -> Result<Shift, Error> {
+    let Base { scenario, menu, fleet: plan, .. } = base;
+    let outcome = match input {
+        Input::Capacity(_) => {
+            base.replan_on(Cow::Owned(mispredicted(scenario, menu, steps)), scenario, budget)?
+        }
+        _ => base.replan(&input.moved(scenario, 1.0 + steps * MOVE.0), budget)?,
+    };
+    Ok(Shift {
+        above_plan: outcome.fleet().map(|fleet| fleet.above(plan)),
+        flip: outcome.fleet().and_then(|fleet| plan.mix.flip_to(&fleet.mix)),
+        outcome,
+    })
 }
 
 impl Driver {
@@ -143,6 +143,37 @@ impl Driver {
 }
 
 impl Input {
+    /// Those that can move this plan.
+    fn all(Base { scenario, menu, solved, fleet, .. }: &Base) -> Vec<Self> {
+        let placements = solved.plan.periods.iter().flat_map(|period| &period.placements);
+        let in_use = placements.map(|each| (each.workload, each.deployment)).unique();
+        let errors = in_use.filter_map(|(workload, at)| error(scenario, menu, workload, at));
+        let errors = errors.minmax().into_option();
+        let range = |(least, most)| [least, most].iter().map(Share::to_string).dedup().join(" to ");
+        let one_chip = scenario.offers.iter().map(|offer| &offer.accelerator.name).all_equal();
+        let chips =
+            fleet.mix.chips.iter().take(CHIPS).filter(|it| it.share >= MATERIAL && !one_chip);
+        let general = [
+            (!scenario.workloads.is_empty()).then_some(Self::Demand),
+            Some(Self::Prices),
+            latency_rules(scenario).next().map(|_| Self::Latency),
+            errors.map(range).map(Self::Capacity),
+        ];
+        general
+            .into_iter()
+            .flatten()
+            .chain(chips.map(|it| Self::PriceOf(it.name.clone())))
+            .collect()
+    }
+
+    /// How far it is moved each way.
+    fn step(&self) -> String {
+        match self {
+            Self::Capacity(errors) => errors.clone(),
+            _ => MOVE.to_string(),
+        }
+    }
+
     fn moved(&self, scenario: &Scenario, factor: f64) -> Scenario {
         let mut changed = scenario.clone();
         match self {
@@ -159,7 +190,7 @@ impl Input {
                     rule.set(&mut changed, rule.level(scenario).map(|time| time * factor));
                 }
             }
-            Self::Throughput => {}
+            Self::Capacity(_) => {}
         }
         changed
     }
@@ -174,7 +205,7 @@ fn error(scenario: &Scenario, menu: &Menu, workload: usize, deployment: usize) -
     let serving = scenario.workloads[workload].serving.as_ref()?;
     let prediction = menu.workloads[workload].deployments[deployment].prediction.as_ref()?;
     let setup = prediction.candidate.setup(serving, &scenario.catalog.calibration);
-    Some(setup.trust().error.unwrap_or(UNMEASURED).min(Share(0.9)))
+    Some(setup.trust().error.unwrap_or(UNMEASURED).min(LARGEST_ERROR))
 }
 
 /// The menu with every predicted capacity off by its own error, all the same way.

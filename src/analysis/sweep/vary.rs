@@ -125,8 +125,8 @@ impl<'a> Range<'a> {
 /// The least of 1, 2 or 5 times a power of ten that crosses a span in ten strides.
 fn round_stride(span: f64, is_count: bool) -> f64 {
     let power = 10_f64.powf((span / 10.0).log10().floor());
-    let round = [1.0, 2.0, 5.0].map(|by| by * power).into_iter();
+    let crosses = |stride: &f64| stride * 10.0 >= span * (1.0 - 1e-9);
     let stride =
-        { round }.find(|stride| stride * 10.0 >= span * (1.0 - 1e-9)).unwrap_or(10.0 * power);
+        [power, 2.0 * power, 5.0 * power].into_iter().find(crosses).unwrap_or(10.0 * power);
     if is_count { stride.max(1.0) } else { stride }
 }

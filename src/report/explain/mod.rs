@@ -10,7 +10,7 @@ use super::{Axis, Bar, Cell, Chart, Document, Section, Table, Unit, row};
 use crate::analysis::decision::Difference;
 use crate::analysis::explain::{Entry, Explanation, Lift, NEAR, Rival};
 use crate::analysis::rules::set_argument;
-use crate::analysis::trials::{Fleet, Outcome};
+use crate::analysis::{Fleet, Outcome};
 use crate::scenario::Scenario;
 use crate::units::{Share, Usd};
 
@@ -207,11 +207,7 @@ fn options(explanation: &Explanation) -> Section {
             lift.settings.iter().map(|it| set_argument(it)).join(" ")
         )
     });
-    let caution = worthwhile().map(|lift| match lift.name.contains("spot") {
-        true => "Spot nodes can be taken back; compare shows the risk.",
-        false => "A smaller format can change a model's answers, so test it first.",
-    });
-    let caution = caution.unique().map(String::from);
+    let caution = worthwhile().filter_map(|lift| lift.caution).unique().map(String::from);
     savings(section, explanation, lifts, ["options", "Allowing", "Saves"])
         .bullets(commands.chain(caution))
 }

@@ -1,8 +1,7 @@
 //! `explain`: what rules cost, entry prices, runners-up and other fleets.
 
 use fleetmix::analysis::explain::{Entry, EntryPrice, Explanation, Lift, Standing, explain};
-use fleetmix::analysis::mix::Mix;
-use fleetmix::analysis::trials::repriced;
+use fleetmix::analysis::{Mix, repriced};
 
 use super::*;
 

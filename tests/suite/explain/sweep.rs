@@ -1,7 +1,7 @@
 //! `sweep`: lists, ranges, flips and the ranked inputs.
 
+use fleetmix::analysis::Outcome;
 use fleetmix::analysis::sweep::{Grid, Sweep, Vary, sensitivity};
-use fleetmix::analysis::trials::Outcome;
 
 use super::*;
 
