@@ -107,4 +107,4 @@ offers:
 constraints:
   max_vendor_share: 80%               # of the requests served, in every hour
   porting_cost: { amd: $250k }
-  max_power: 2.4MW
+  max_power: 2MW                      # moves work from the cheap H100s to B200s, which do more a watt

@@ -219,6 +219,10 @@ fn the_shipped_fleet_serves_and_trains_on_two_vendors_under_its_power_limit() {
     let decision = fleetmix::analysis::decision::decide(&scenario, &Menu::new(&scenario), &options);
     let accounts = decision.unwrap().accounts;
     assert!(accounts.peak_gpus > 1000 && accounts.vendors.len() == 2);
-    assert!(Some(accounts.peak_power) <= scenario.constraints.max_power);
+    let of_limit = accounts.peak_power / scenario.constraints.max_power.unwrap();
+    assert!(
+        (0.98..=1.0).contains(&of_limit),
+        "the limit should bind, and {of_limit} of it is used"
+    );
     assert!(accounts.jobs.iter().all(|job| job.gpu_hours.0 > 0.0));
 }
