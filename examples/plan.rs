@@ -2,6 +2,8 @@
 
 use fleetmix::analysis::decision::decide;
 use fleetmix::optimize::Options;
+use fleetmix::report::Styling;
+use fleetmix::report::plan::Report;
 use fleetmix::serving::Menu;
 
 const SCENARIO: &str = "
@@ -35,5 +37,9 @@ pub(crate) fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     println!("rent {} more GPUs at the peak", decision.peak.rented_gpus);
     println!("total {}, within {} of the optimum", decision.solved.total, decision.solved.gap);
+
+    // The same as the command prints it. `Report::write` gives the page and the workbook.
+    let report = Report::new(&scenario, &menu, &decision);
+    println!("\n{}", report.summary().to_text(Styling::Plain));
     Ok(())
 }

@@ -22,7 +22,7 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
     let session = args.question.open()?;
     let (scenario, menu) = (&session.scenario, &session.menu);
     let comparison = session.search("comparing", |options| compare(scenario, menu, options))?;
-    let json = report::compare::Json::new(scenario, &comparison);
+    let json = report::compare::json(scenario, &comparison);
     let document = report::compare::document(scenario, &comparison);
     args.output.emit("compare", &json, &document, &session.inputs)
 }

@@ -1,7 +1,6 @@
 //! Why a command gave no answer, and the exit status that says so.
 
 use std::io;
-use std::process::ExitCode;
 
 use itertools::Itertools;
 
@@ -26,16 +25,16 @@ pub(super) enum Failure {
 
 impl Failure {
     /// Prints the message, and returns the exit status.
-    pub(super) fn report(self) -> ExitCode {
+    pub(super) fn report(self) -> u8 {
         let (status, message) = match self {
-            Self::ClosedPipe => return ExitCode::SUCCESS,
+            Self::ClosedPipe => return 0,
             Self::Other(message) => (1, message),
             Self::Input(message) => (2, message),
             Self::Infeasible(message) => (3, message),
             Self::TimeLimit(message) => (4, message),
         };
         note(format_args!("error: {}", message.trim_end()));
-        ExitCode::from(status)
+        status
     }
 
     pub(super) fn printing(cause: io::Error) -> Self {

@@ -1,10 +1,11 @@
 //! Arguments, progress and exit status: the only module that prints.
 
+mod deadline;
 mod failure;
 mod hardware;
 mod output;
 mod progress;
-mod question;
+mod session;
 
 mod accuracy;
 mod calibrate;
@@ -25,7 +26,7 @@ use clap::Parser;
 
 use failure::Failure;
 use output::{Output, note, print};
-use question::Question;
+use session::Question;
 
 const AFTER_HELP: &str = "Examples:
   fleetmix init chat.yaml                    write a scenario to start from
@@ -70,5 +71,5 @@ pub fn main() -> ExitCode {
         Command::Schema(args) => schema::run(args),
         Command::Completions(args) => completions::run(args),
     };
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    ExitCode::from(outcome.map_or_else(Failure::report, |()| 0))
 }

@@ -1,5 +1,6 @@
 //! Results go to standard output and `--out`, and everything else to standard error.
 
+use std::borrow::Borrow;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -41,12 +42,7 @@ impl Output {
             let files = Files::default().json(&format!("{name}.json"), json);
             files.document(&format!("{name}.html"), document).write(folder, inputs)
         });
-        saved.and(self.show(json, || document.clone()))
-    }
-
-    /// Whether `--out` was given, so that work which only the files need can be skipped.
-    pub(super) fn wants_files(&self) -> bool {
-        self.out.is_some()
+        saved.and(self.show(json, || document))
     }
 
     pub(super) fn is_text(&self) -> bool {
@@ -54,21 +50,23 @@ impl Output {
     }
 
     /// The folder that `--out` names.
-    pub(super) fn folder(&self) -> Option<&std::path::Path> {
+    pub(super) fn folder(&self) -> Option<&Path> {
         self.out.as_deref()
     }
 
-    pub(super) fn show(
+    /// Prints the JSON, or else makes the document and prints that.
+    pub(super) fn show<D: Borrow<Document>>(
         &self,
         json: &impl Serialize,
-        document: impl FnOnce() -> Document,
+        document: impl FnOnce() -> D,
     ) -> Result<(), Failure> {
         match self.format {
-            Format::Text => print(document().to_text(styling())),
+            Format::Text => print(document().borrow().to_text(styling())),
             Format::Json => stream(|out| write_json(out, json)),
         }
     }
 
+    /// Writes the files if `--out` asks for them.
     pub(super) fn save(
         &self,
         write: impl FnOnce(&Path) -> Result<usize, WriteError>,

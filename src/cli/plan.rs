@@ -3,6 +3,7 @@
 use super::{Failure, Output, Question};
 use crate::analysis::compare::compare_beside;
 use crate::analysis::decision::{Alternatives, Decision};
+use crate::optimize::optimize;
 use crate::report::plan::Report;
 
 const EXAMPLES: &str = "Examples:
@@ -23,23 +24,19 @@ pub(super) struct Args {
 pub(super) fn run(Args { question, output }: Args) -> Result<(), Failure> {
     let session = question.open()?;
     let (scenario, menu) = (&session.scenario, &session.menu);
-    let decision = Decision::new(scenario, menu, session.solve()?);
-    let solved = &decision.solved;
+    let solved = session.search("planning", |options| optimize(scenario, menu, options))?;
+    let decision = Decision::new(scenario, menu, solved);
+    let (solved, has_files) = (&decision.solved, output.folder().is_some());
 
     // The JSON alone needs no further solve, unless there are outlooks and so regrets.
-    let wanted = output.is_text() || output.wants_files() || scenario.outlooks.len() > 1;
-    let alternatives = wanted.then(|| {
-        let price = |options: &_| Ok(Alternatives::new(scenario, menu, solved, options));
-        session.search("pricing the alternatives", price)
-    });
-    let alternatives = alternatives.transpose()?;
-    let comparison = output.wants_files().then(|| {
-        let compare = |options: &_| {
-            compare_beside(scenario, menu, solved.clone(), alternatives.as_ref(), options)
-        };
-        session.search("comparing strategies", compare)
-    });
-    let comparison = comparison.transpose()?;
+    let wanted = output.is_text() || has_files || scenario.outlooks.len() > 1;
+    let price = |options: &_| Alternatives::new(scenario, menu, solved, options);
+    let alternatives = wanted.then(|| session.work("pricing the alternatives", price));
+    let compare = |options: &_| {
+        compare_beside(scenario, menu, solved.clone(), alternatives.as_ref(), options)
+    };
+    let comparison =
+        has_files.then(|| session.search("comparing strategies", compare)).transpose()?;
 
     let report = Report::new(scenario, menu, &decision)
         .alternatives(alternatives.as_ref())

@@ -1,16 +1,12 @@
-//! The line that shows a search moving on, and Ctrl-C.
+//! The line that shows a search moving on.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::optimize::Progress;
 use crate::report::Cell;
-
-/// What shells report for a program that Ctrl-C ended.
-const INTERRUPTED: i32 = 130;
 
 /// A spinner on standard error, drawn only on a terminal, and cleared when dropped.
 pub(super) struct Spinner(ProgressBar);
@@ -18,14 +14,16 @@ pub(super) struct Spinner(ProgressBar);
 impl Spinner {
     pub(super) fn start(stage: &'static str) -> Self {
         let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}");
-        let bar = ProgressBar::new_spinner()
-            .with_style(style.expect("the template is valid"))
-            .with_message(stage)
-            .with_finish(ProgressFinish::AndClear);
+        let style = style.expect("the template is valid");
+        let bar = ProgressBar::new_spinner().with_style(style).with_message(stage);
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(120));
         }
         Self(bar)
+    }
+
+    pub(super) fn clear(&self) {
+        self.0.finish_and_clear();
     }
 
     /// The callback for `Options::progress`.
@@ -45,20 +43,6 @@ impl Spinner {
 
 impl Drop for Spinner {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.clear();
     }
-}
-
-/// From now on, the first Ctrl-C sets the flag and the second quits at once.
-pub(super) fn catch_interrupts() -> Arc<AtomicBool> {
-    let flag = Arc::new(AtomicBool::new(false));
-    let seen = flag.clone();
-    // Without a handler Ctrl-C still quits, so there is nothing to report if none can be set.
-    let _ = ctrlc::set_handler(move || {
-        if seen.swap(true, Ordering::SeqCst) {
-            std::process::exit(INTERRUPTED);
-        }
-        super::note("\nstopping with the best plan so far; Ctrl-C again quits at once");
-    });
-    flag
 }

@@ -33,7 +33,8 @@ pub(super) fn run(args: Args) -> Result<(), Failure> {
         let document = report::sweep::sensitivity(scenario, &found);
         return args.output.emit("sweep", &found, &document, &session.inputs);
     }
-    let grid = Grid::new(&session.source, &session.set, &args.vary)?;
+    let read = || Grid::new(&session.source, &session.set, &args.vary);
+    let grid = session.deadline.or_exit("reading each point", read)?;
     let sweep = session.search("sweeping", |options| grid.solve(options))?;
     if let Some(first) = grid.points.first()
         && sweep.points.iter().all(|point| point.outcome == Outcome::Infeasible)

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::json::milliseconds;
 use super::{Axis, Cell, Chart, Document, Section, Series, Table, Unit, row};
 use crate::analysis::accuracy::{Accuracy, Errors, Scored, Spread, TrialKind};
 use crate::catalog::{Figures, Measurement};
 use crate::units::{Share, grouped};
 
-/// The errors, and each row's prediction.
 #[derive(Serialize)]
-pub struct Json<'a> {
+struct Json<'a> {
     #[serde(flatten)]
     summary: Summary,
     rows: Vec<RowJson<'a>>,
@@ -20,7 +20,7 @@ pub struct Json<'a> {
 
 /// The errors of all rows, and of their groups.
 #[derive(Serialize)]
-pub struct Summary {
+pub(super) struct Summary {
     overall: Errors,
     by_kind: BTreeMap<TrialKind, Errors>,
     /// Whether the groups below hold only the plain rows, as they do when there are any.
@@ -52,11 +52,10 @@ struct FiguresJson {
 
 impl From<&Figures> for FiguresJson {
     fn from(figures: &Figures) -> Self {
-        let [output_tok_s, tpot, ttft] = figures.all();
         Self {
-            output_tok_s,
-            ttft_ms: ttft.map(|time| time * 1e3),
-            tpot_ms: tpot.map(|time| time * 1e3),
+            output_tok_s: figures.throughput.map(|rate| rate.0),
+            ttft_ms: figures.ttft.map(milliseconds),
+            tpot_ms: figures.tpot.map(milliseconds),
         }
     }
 }
@@ -87,8 +86,8 @@ impl Summary {
     }
 }
 
-/// The answer as JSON.
-pub fn json<'a>(accuracy: &'a Accuracy) -> Json<'a> {
+/// The errors, and each row's prediction.
+pub fn json(accuracy: &Accuracy) -> impl Serialize {
     let rows = accuracy.rows.iter().map(|row| RowJson {
         line: row.measurement.line,
         gpu: &row.measurement.gpu,
@@ -196,7 +195,7 @@ fn rows_table(name: &str, accuracy: &Accuracy) -> Table {
             row.predicted.as_ref().err(),
         ]
     });
-    Table::new(format!("{name}-rows"), columns).rows(rows).limit(0)
+    Table::new(format!("{name}-rows"), columns).rows(rows).csv_only()
 }
 
 fn charts(name: &str, accuracy: &Accuracy) -> impl Iterator<Item = Chart> {

@@ -20,9 +20,8 @@ pub struct Outcome<'a> {
     pub file: String,
 }
 
-/// The calibration and its errors.
 #[derive(Serialize)]
-pub struct Json<'a> {
+struct Json<'a> {
     file: &'a str,
     before: Errors,
     after: Errors,
@@ -42,7 +41,7 @@ pub fn file(calibration: &Calibration) -> String {
 
 impl Outcome<'_> {
     /// The answer as JSON.
-    pub fn json(&self) -> Json<'_> {
+    pub fn json(&self) -> impl Serialize {
         Json {
             file: &self.file,
             before: self.before.overall(),

@@ -3,6 +3,8 @@
 use std::fmt;
 
 use super::document::printable;
+use crate::analysis::decision::Difference;
+use crate::scenario::Offer;
 use crate::units::{
     Bytes, BytesPerSecond, FlopPerSecond, Hours, Month, Rate, Seconds, Share, Tokens,
     TokensPerSecond, Usd, UsdPerNodeHour, Watts, compact, grouped, significant,
@@ -10,7 +12,7 @@ use crate::units::{
 
 /// One value of a table. Text, counts, quantities and `Option`s of them all convert to it.
 #[derive(Debug, Clone, PartialEq)]
-pub enum Cell {
+pub(crate) enum Cell {
     /// Nothing applies.
     Empty,
     /// Words, which stay words in every format.
@@ -19,9 +21,12 @@ pub enum Cell {
     Number(f64, Unit),
 }
 
+/// What stands in place of a difference that the proven gaps could account for.
+pub(super) const WITHIN_GAP: &str = "within gap";
+
 /// What a figure measures, which decides how it is shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Unit {
+pub(crate) enum Unit {
     /// A whole number.
     Count,
     /// A number with no unit, to about three digits.
@@ -111,6 +116,16 @@ impl Cell {
         Self::Number(price.0, Unit::Price)
     }
 
+    /// A node's price as the price of one of its GPUs, which is how quotes are compared.
+    pub(super) fn per_gpu(price: UsdPerNodeHour, offer: &Offer) -> Self {
+        Self::price(Usd(price.0 / f64::from(offer.gpus_per_node)))
+    }
+
+    /// A figure that is shown as a whole number.
+    pub(super) fn whole(number: f64) -> Self {
+        Self::Number(number, Unit::Count)
+    }
+
     /// The figure, if this is one. An infinite or undefined figure counts as none.
     pub(super) fn number(&self) -> Option<(f64, Unit)> {
         match *self {
@@ -183,6 +198,16 @@ impl From<&String> for Cell {
 impl From<&str> for Cell {
     fn from(text: &str) -> Self {
         Self::Text(text.into())
+    }
+}
+
+impl From<Difference> for Cell {
+    fn from(difference: Difference) -> Self {
+        match difference {
+            _ if difference.is_zero() => "same".into(),
+            Difference { proven: false, .. } => WITHIN_GAP.into(),
+            Difference { amount, .. } => amount.into(),
+        }
     }
 }
 

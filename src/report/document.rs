@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Cell, Chart};
 
-/// A titled run of sections.
+/// An answer for people: a titled run of sections, to be shown as text or as a page.
 #[derive(Debug, Clone)]
 pub struct Document {
     pub(super) title: String,
@@ -14,18 +14,18 @@ pub struct Document {
 
 impl Document {
     /// A document with no sections yet.
-    pub fn new(title: impl Into<String>) -> Self {
+    pub(super) fn new(title: impl Into<String>) -> Self {
         Self { title: title.into(), subtitle: None, sections: Vec::new() }
     }
 
     /// Sets the line under the title.
-    pub fn subtitle(mut self, subtitle: impl Into<String>) -> Self {
+    pub(super) fn subtitle(mut self, subtitle: impl Into<String>) -> Self {
         self.subtitle = Some(subtitle.into());
         self
     }
 
     /// Adds a section, unless it is empty.
-    pub fn section(mut self, section: Section) -> Self {
+    pub(super) fn section(mut self, section: Section) -> Self {
         if !section.blocks.is_empty() {
             self.sections.push(section);
         }
@@ -33,7 +33,7 @@ impl Document {
     }
 
     /// Adds each section that is not empty.
-    pub fn sections(self, sections: impl IntoIterator<Item = Section>) -> Self {
+    pub(super) fn sections(self, sections: impl IntoIterator<Item = Section>) -> Self {
         sections.into_iter().fold(self, Self::section)
     }
 
@@ -59,7 +59,7 @@ impl Document {
 
 /// A heading and what stands under it. Empty lists, tables and charts are left out.
 #[derive(Debug, Clone)]
-pub struct Section {
+pub(super) struct Section {
     pub(super) heading: String,
     pub(super) blocks: Vec<Block>,
 }
@@ -162,7 +162,7 @@ impl Section {
 
 /// Rows of typed cells.
 #[derive(Debug, Clone)]
-pub struct Table {
+pub(super) struct Table {
     pub(super) name: String,
     pub(super) columns: Vec<String>,
     pub(super) rows: Vec<Vec<Cell>>,
@@ -173,7 +173,7 @@ pub struct Table {
 macro_rules! row {
     ($($value:expr),* $(,)?) => { vec![$($crate::report::Cell::from($value)),*] };
 }
-pub(crate) use row;
+pub(super) use row;
 
 impl Table {
     /// A table with no rows yet. Its name is its file's, and need not be unique or safe.
@@ -192,8 +192,12 @@ impl Table {
         self
     }
 
-    /// Shows only the first rows as text and HTML, and says how many more there are. CSV has them
-    /// all, and at 0 the table is a file and nothing else.
+    /// Leaves it out of text and HTML.
+    pub fn csv_only(self) -> Self {
+        self.limit(0)
+    }
+
+    /// Shows only the first rows as text and HTML, and says how many more there are. CSV has them all.
     pub fn limit(mut self, rows: usize) -> Self {
         self.limit = rows;
         self
@@ -238,5 +242,5 @@ pub(super) fn printable(text: &str) -> String {
 
 /// As [`printable`], for text whose line breaks matter.
 pub(crate) fn printable_lines(text: &str) -> String {
-    text.lines().map(printable).collect::<Vec<_>>().join("\n")
+    text.lines().map(printable).join("\n")
 }

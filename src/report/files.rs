@@ -15,7 +15,7 @@ type Contents<'a> = Box<dyn FnOnce(&mut BufWriter<File>) -> io::Result<()> + 'a>
 
 /// Files that are yet to be written.
 #[derive(Default)]
-pub struct Files<'a> {
+pub(crate) struct Files<'a> {
     files: Vec<(String, Contents<'a>)>,
     names: HashSet<String>,
 }

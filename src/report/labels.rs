@@ -1,9 +1,9 @@
-//! The words for months, hours and counts.
+//! The words for months, hours, counts and titles.
 
 use jiff::ToSpan;
 
 use crate::scenario::Scenario;
-use crate::units::{Month, grouped};
+use crate::units::{Month, Share, grouped};
 
 /// `Mar 2027` if the horizon has a start, and otherwise `month 3`.
 pub(super) fn month_name(scenario: &Scenario, month: Month) -> String {
@@ -30,6 +30,19 @@ pub(super) fn step_name(scenario: &Scenario, step: usize) -> String {
     }
 }
 
+/// `p95`, or `p99.9`.
+pub(super) fn percentile_name(percentile: Share) -> String {
+    format!("p{}", (percentile.0 * 1e4).round() / 100.0)
+}
+
+/// A subject in lower case, after the scenario's name or else with a capital.
+pub(super) fn title(scenario: &Scenario, subject: &str) -> String {
+    match &scenario.name {
+        Some(name) => format!("{name}: {subject}"),
+        None => subject[..1].to_uppercase() + &subject[1..],
+    }
+}
+
 /// `a`, `a and b`, or `a, b and c`.
 pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
     let mut items: Vec<_> = items.into_iter().collect();
@@ -41,4 +54,14 @@ pub(super) fn listed(items: impl IntoIterator<Item = String>) -> String {
 pub(super) fn counted(count: impl Into<u64>, noun: &str) -> String {
     let count = count.into();
     format!("{} {noun}{}", grouped(count as f64, 0), if count == 1 { "" } else { "s" })
+}
+
+/// The first few sentences, and one that counts the rest.
+pub(super) fn first(most: usize, sentences: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut sentences: Vec<_> = sentences.into_iter().collect();
+    if sentences.len() > most {
+        let more = sentences.split_off(most - 1).len();
+        sentences.push(format!("… and {more} more, in the report that --out writes"));
+    }
+    sentences
 }

@@ -12,7 +12,7 @@ use palette::Paint;
 
 /// Series on two axes, or a list of bars.
 #[derive(Debug, Clone)]
-pub struct Chart {
+pub(super) struct Chart {
     name: String,
     title: String,
     x: Axis,
@@ -76,7 +76,7 @@ impl Chart {
 
 /// One side of a chart. Its range comes from the data.
 #[derive(Debug, Clone)]
-pub struct Axis {
+pub(super) struct Axis {
     title: String,
     unit: Unit,
     kind: AxisKind,
@@ -120,7 +120,7 @@ impl Axis {
 
 /// Points drawn in one way and one colour. An empty label stays out of the legend.
 #[derive(Debug, Clone)]
-pub struct Series {
+pub(super) struct Series {
     label: String,
     mark: Mark,
     paint: Paint,
@@ -186,7 +186,7 @@ impl Series {
 
 /// One level bar.
 #[derive(Debug, Clone)]
-pub struct Bar {
+pub(super) struct Bar {
     label: String,
     from: Option<f64>,
     to: f64,

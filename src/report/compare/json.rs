@@ -2,17 +2,17 @@
 
 use serde::Serialize;
 
-use super::{status, worst_outlook};
+use super::worst_outlook;
 use crate::analysis::compare::{Comparison, Outcome, Priced, Strategy};
 use crate::analysis::decision::{Difference, OutlookCost};
+use crate::optimize::Error;
 use crate::plan::Order;
 use crate::scenario::Scenario;
 use crate::simulate::spot::SpotRisk;
 use crate::units::{Share, Usd};
 
-/// What `compare --format json` prints.
 #[derive(Serialize)]
-pub struct Json<'a> {
+struct Json<'a> {
     strategies: Vec<Row<'a>>,
     frontier: Vec<Row<'a>>,
     cut_short: bool,
@@ -52,15 +52,13 @@ struct Cost {
     worst_outlook: Usd,
 }
 
-impl<'a> Json<'a> {
-    /// The document for a comparison of a scenario.
-    pub fn new(scenario: &'a Scenario, comparison: &'a Comparison) -> Self {
-        Self {
-            strategies: comparison.strategies.iter().map(Row::new).collect(),
-            frontier: comparison.frontier.iter().map(Row::new).collect(),
-            cut_short: comparison.cut_short,
-            assumptions: &scenario.assumptions,
-        }
+/// What `compare --format json` prints, for [`write_json`](crate::report::write_json).
+pub fn json<'a>(scenario: &'a Scenario, comparison: &'a Comparison) -> impl Serialize {
+    Json {
+        strategies: comparison.strategies.iter().map(Row::new).collect(),
+        frontier: comparison.frontier.iter().map(Row::new).collect(),
+        cut_short: comparison.cut_short,
+        assumptions: &scenario.assumptions,
     }
 }
 
@@ -100,5 +98,14 @@ impl<'a> Figures<'a> {
             outlooks: &decision.outlooks,
             orders: &accounts.orders,
         }
+    }
+}
+
+fn status(outcome: &Outcome) -> &'static str {
+    match &outcome.result {
+        Ok(priced) if priced.decision.solved.optimal => "optimal",
+        Ok(_) => "feasible",
+        Err(Error::Infeasible) => "infeasible",
+        Err(_) => "unknown",
     }
 }

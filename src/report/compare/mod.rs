@@ -1,12 +1,15 @@
-//! The strategies side by side, and the frontier of cost against spot risk.
+//! The strategies side by side.
 
+mod frontier;
 mod json;
 
+pub(super) use frontier::frontier;
 use itertools::Itertools;
-pub use json::Json;
+pub use json::json;
 
-use super::labels::{counted, listed};
-use super::{Axis, Bar, Cell, Chart, Document, Section, Series, Table, Unit, row};
+use super::labels::{counted, listed, title};
+use super::notes::{assumptions, gap_note, time_warning};
+use super::{Axis, Bar, Cell, Chart, Document, Section, Table, Unit, row};
 use crate::analysis::compare::{Comparison, Outcome, Priced, Strategy};
 use crate::analysis::decision::{Decision, Difference};
 use crate::optimize::Error;
@@ -15,10 +18,6 @@ use crate::units::{Month, Share, Usd};
 
 /// What `compare` prints.
 pub fn document(scenario: &Scenario, comparison: &Comparison) -> Document {
-    let title = scenario
-        .name
-        .as_ref()
-        .map_or("Ways to buy, compared".into(), |name| format!("{name}: ways to buy, compared"));
     let basis = match scenario.risk.aversion {
         _ if scenario.outlooks.len() < 2 => String::new(),
         Share(0.0) => ", expected over the outlooks".into(),
@@ -26,13 +25,13 @@ pub fn document(scenario: &Scenario, comparison: &Comparison) -> Document {
             format!(", with a weight of {aversion} on the worst outlooks and the rest on the mean")
         }
     };
-    Document::new(title)
+    Document::new(title(scenario, "ways to buy, compared"))
         .subtitle(format!("Present cost over {}{basis}", counted(scenario.horizon.months, "month")))
         .section(strategies(comparison))
         .section(outlooks(scenario, comparison))
         .section(frontier(comparison))
         .section(orders(comparison))
-        .section(Section::new("Assumptions").bullets(&scenario.assumptions))
+        .section(assumptions(scenario))
 }
 
 /// Each strategy's cost and downside.
@@ -43,14 +42,16 @@ pub(super) fn strategies(comparison: &Comparison) -> Section {
         row![
             name(strategy, priced),
             decision.solved.total,
-            against_optimum(strategy, priced.above_optimum),
+            (*strategy != Strategy::Optimal).then_some(priced.above_optimum),
             decision.solved.gap,
             some(decision.accounts.upfront),
             some(decision.accounts.after_horizon),
             (decision.outlooks.len() > 1).then(|| worst_outlook(decision)),
-            decision.spot_risk.map(|risk| minutes(risk.minutes_short)),
+            decision.spot_risk.map(|risk| Cell::whole(risk.minutes_short)),
         ]
     });
+    let rows = rows.collect_vec();
+    let notes = notes(comparison, &rows);
     let columns = [
         "Strategy",
         "Total",
@@ -72,86 +73,9 @@ pub(super) fn strategies(comparison: &Comparison) -> Section {
     Section::new("Strategies compared")
         .sentences(headline(comparison))
         .table(Table::new("compare-strategies", columns).rows(rows))
-        .bullets(notes(comparison).into_iter().chain(past_the_horizon(comparison)))
-        .warnings(comparison.cut_short.then(|| {
-            "Time ran out before every search had finished; a longer --time-limit may narrow the gaps."
-                .into()
-        }))
+        .bullets(notes.into_iter().chain(past_the_horizon(comparison)))
+        .warnings(comparison.cut_short.then(time_warning))
         .chart(Chart::bars("compare-strategies", "Total cost by strategy", axis, bars))
-}
-
-/// What each step up in `max_spot_share` saves and risks.
-pub(super) fn frontier(comparison: &Comparison) -> Section {
-    let section = Section::new("Cost against spot risk");
-    let points = || {
-        priced(&comparison.frontier).filter_map(|(strategy, priced)| match strategy {
-            Strategy::SpotShare(share) => Some((*share, &priced.decision)),
-            _ => None,
-        })
-    };
-    let late =
-        comparison.frontier.iter().filter(|each| matches!(each.result, Err(Error::TimeLimit)));
-    let late = late.map(|each| &each.strategy).join(", ");
-    let late = (!late.is_empty()).then(|| format!("No plan found in time: {late}."));
-    if points().all(|(_, decision)| decision.spot_risk.is_none()) {
-        let unused = points().next_back().map(|(share, _)| {
-            match points().any(|(_, decision)| decision.solved.cut_short) {
-                true => "Time ran out before any plan that takes spot was found.".into(),
-                false => format!(
-                    "Even with max_spot_share at {share}, the best plan found takes no spot."
-                ),
-            }
-        });
-        return section.sentences(late.or(unused));
-    }
-    let rows = points().map(|(share, decision)| {
-        let risk = decision.spot_risk;
-        row![
-            share,
-            decision.solved.total,
-            decision.solved.gap,
-            risk.map(|risk| risk.median_cost),
-            risk.map(|risk| risk.p95_cost),
-            minutes(decision.minutes_short()),
-            risk.map(|risk| minutes(risk.p95_minutes_short)),
-        ]
-    });
-    let columns = [
-        "max_spot_share",
-        "Total",
-        "Gap",
-        "Median cost",
-        "p95 cost",
-        "Minutes short",
-        "p95 minutes",
-    ];
-    let at = |decision: &Decision| (decision.minutes_short(), decision.solved.total.0);
-    let coinciding = points().chunk_by(|(_, each)| at(each));
-    let dots = coinciding
-        .into_iter()
-        .map(|(point, same)| Series::dots(same.map(|(share, _)| share).join(", "), [point]));
-    let optimum = priced(&comparison.strategies).next().map(|(_, priced)| at(&priced.decision));
-    let series = [Series::dashed("", points().map(|(_, each)| at(each)))]
-        .into_iter()
-        .chain(dots)
-        .chain([Series::ring("this scenario", optimum)]);
-    section
-        .sentence(
-            "Each row is the cheapest plan at that limit, run through a simulated spot market. \
-             Minutes short are those in a month when some workload's replicas cannot carry its demand.",
-        )
-        .sentences(points().any(|(_, decision)| decision.outlooks.len() > 1).then(|| {
-            "The median and p95 vary only the spot market's luck, around the total for all the outlooks.".into()
-        }))
-        .table(Table::new("compare-frontier", columns).rows(rows))
-        .sentences(late)
-        .chart(Chart::new(
-            "compare-frontier",
-            "Cost against spot risk, by the share of traffic allowed on spot",
-            Axis::linear("Minutes a month below demand", Unit::Count),
-            Axis::fitted("Total cost", Unit::Usd),
-            series,
-        ))
 }
 
 /// The main strategies in each outlook.
@@ -216,7 +140,7 @@ fn headline(comparison: &Comparison) -> Option<String> {
 }
 
 /// What the table's marks mean, and the strategies that have no row.
-fn notes(comparison: &Comparison) -> Vec<String> {
+fn notes(comparison: &Comparison, rows: &[Vec<Cell>]) -> Vec<String> {
     let found = || priced(&comparison.strategies);
     let by_rules = found()
         .filter(|(_, priced)| !priced.set_aside.is_empty())
@@ -237,9 +161,7 @@ fn notes(comparison: &Comparison) -> Vec<String> {
         let names = failed.map(|each| &each.strategy).join(", ");
         notes.extend((!names.is_empty()).then(|| format!("{what}: {names}.")));
     }
-    if found().any(|(_, priced)| !priced.above_optimum.proven && !priced.above_optimum.is_zero()) {
-        notes.push("\"within gap\": the difference is smaller than the proven gaps.".into());
-    }
+    notes.extend(gap_note(rows));
     if found().any(|(strategy, _)| matches!(strategy, Strategy::Reserve(_) | Strategy::Own)) {
         notes.push(
             "A row named for a term, or for owning, signs nothing else, and rents the rest.".into(),
@@ -280,33 +202,11 @@ fn name(strategy: &Strategy, priced: &Priced) -> String {
     format!("{strategy}{}", if priced.set_aside.is_empty() { "" } else { " *" })
 }
 
-fn against_optimum(strategy: &Strategy, difference: Difference) -> Cell {
-    match difference {
-        _ if *strategy == Strategy::Optimal => Cell::Empty,
-        _ if difference.is_zero() => "same".into(),
-        Difference { proven: false, .. } => "within gap".into(),
-        Difference { amount, .. } => amount.into(),
-    }
-}
-
 /// Nothing for zero, so that a column of zeros is left out.
 fn some(amount: Usd) -> Option<Usd> {
     (amount.0 > 0.0).then_some(amount)
 }
 
-fn minutes(minutes: f64) -> Cell {
-    Cell::Number(minutes, Unit::Count)
-}
-
 fn worst_outlook(decision: &Decision) -> Usd {
     decision.outlooks.iter().map(|outlook| outlook.total).fold(Usd(0.0), Usd::max)
-}
-
-fn status(outcome: &Outcome) -> &'static str {
-    match &outcome.result {
-        Ok(priced) if priced.decision.solved.optimal => "optimal",
-        Ok(_) => "feasible",
-        Err(Error::Infeasible) => "infeasible",
-        Err(_) => "unknown",
-    }
 }

@@ -4,13 +4,14 @@ use serde::Serialize;
 
 use super::{Answer, Row};
 use crate::catalog::{Engine, Precision};
+use crate::report::json::milliseconds;
 use crate::roofline::{Ceilings, Gate, Layout, Memory, Replica, Trust};
 use crate::serving::{Miss, OperatingPoint};
-use crate::units::{Bytes, Rate, Seconds, Tokens, TokensPerSecond, Usd};
+use crate::units::{Bytes, Rate, Tokens, TokensPerSecond, Usd};
 
 /// The model, and its deployments from the best down.
 #[derive(Serialize)]
-pub struct Json<'a> {
+struct Json<'a> {
     model: ModelJson<'a>,
     engine: Engine,
     kv_precision: Precision,
@@ -68,20 +69,16 @@ struct PointJson {
     tpot_ms: Option<f64>,
 }
 
-fn milliseconds(time: Option<Seconds>) -> Option<f64> {
-    time.map(|time| time.0 * 1e3)
-}
-
 impl Answer<'_> {
     /// The answer as JSON.
-    pub fn json(&self) -> Json<'_> {
+    pub fn json(&self) -> impl Serialize {
         let (question, model) = (self.question, &self.question.model);
         let point = |point: &OperatingPoint| PointJson {
             sequences: point.running,
             rate: point.rate,
             output_tok_s: point.rate.0 * question.output.0,
-            ttft_ms: milliseconds(point.ttft),
-            tpot_ms: milliseconds(point.tpot),
+            ttft_ms: point.ttft.map(milliseconds),
+            tpot_ms: point.tpot.map(milliseconds),
         };
         Json {
             model: ModelJson {
@@ -116,8 +113,8 @@ impl Answer<'_> {
             reason: served.err().map(Miss::to_string),
             capacity: served.map_or(Rate(0.0), |served| served.rate),
             output_tok_s: estimate.throughput(output),
-            ttft_ms: milliseconds(point.and_then(|point| point.ttft)),
-            tpot_ms: milliseconds(point.and_then(|point| point.tpot)),
+            ttft_ms: point.and_then(|point| point.ttft).map(milliseconds),
+            tpot_ms: point.and_then(|point| point.tpot).map(milliseconds),
             offer: estimate.offer.as_deref(),
             usd_per_gpu_hour: estimate.price,
             usd_per_million_output_tokens: estimate.cost_per_million(output),

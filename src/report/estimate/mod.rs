@@ -2,16 +2,18 @@
 
 mod gates;
 mod json;
+mod one_chip;
+mod ranking;
 
 use itertools::Itertools;
 
-pub use self::json::Json;
-use super::{Axis, Bar, Cell, Chart, Document, Section, Series, Table, Unit, row};
+use super::labels::percentile_name;
+use super::{Cell, Document, Section, Table, row};
 use crate::analysis::estimate::{Demand, Estimate, Prices, Question};
 use crate::catalog::Lengths;
 use crate::roofline::{Fabric, Gate, UNBALANCED_RANKS};
 use crate::serving::{Miss, OperatingPoint};
-use crate::units::{Tokens, TokensPerSecond, compact, grouped};
+use crate::units::{Tokens, compact, grouped};
 
 /// The layouts of one chip that text shows.
 const SHOWN: usize = 10;
@@ -64,10 +66,7 @@ impl<'a> Answer<'a> {
             self.demand(),
         ));
         let sections = match self.rows.first() {
-            Some(best) if accelerators.len() == 1 => {
-                let gates = gates::section(self.question, best.estimate);
-                vec![self.best(best), gates, self.latency_curve(best), self.other_layouts()]
-            }
+            Some(best) if accelerators.len() == 1 => self.one_chip(best),
             _ => vec![self.ranking(), self.unable()],
         };
         document.sections(sections).section(Section::new("Assumed").bullets(self.assumptions()))
@@ -96,83 +95,8 @@ impl<'a> Answer<'a> {
     fn statistic(&self) -> String {
         match self.question.demand {
             Demand::Concurrency(..) => "mean".into(),
-            Demand::Target(latency) => format!("p{}", (latency.percentile.0 * 1e4).round() / 100.0),
+            Demand::Target(latency) => percentile_name(latency.percentile),
         }
-    }
-
-    fn best(&self, &Row { estimate, point }: &Row) -> Section {
-        let Estimate { accelerator, layout, precision, .. } = estimate;
-        let name = format!("{} × {} ({layout}, {precision})", layout.gpus(), accelerator.name);
-        let (served, point) = match (&estimate.served, point) {
-            (Ok(served), Some(point)) => (served, point),
-            (outcome, _) => {
-                let reason =
-                    outcome.as_ref().err().map(|miss| format!("The nearest is {name}: {miss}."));
-                return Section::new("It cannot serve").warnings(reason);
-            }
-        };
-        let ((tokens, kind), statistic) = (self.counted(), self.statistic());
-        let all = self.question.input + self.question.output;
-        let price = estimate.price.map(|price| match &estimate.offer {
-            Some(offer) => format!("{} (on demand, {offer})", Cell::price(price)),
-            None => Cell::price(price).to_string(),
-        });
-        Section::new(if self.rows.len() > 1 { format!("Best: {name}") } else { name })
-            .fact("Requests", served.rate)
-            .fact(format!("Throughput, {kind} tokens"), estimate.throughput(tokens))
-            .fact(format!("Time to first token, {statistic}"), point.ttft)
-            .fact(format!("Time per output token, {statistic}"), point.tpot)
-            .fact("Sequences decoding", point.running)
-            .fact("Limited by", served.gate.to_string())
-            .fact(
-                "Price of a GPU-hour",
-                price.unwrap_or_else(|| "none listed; give --price".into()),
-            )
-            .fact(
-                format!("Cost of 1M {kind} tokens"),
-                estimate.cost_per_million(tokens).map(Cell::price),
-            )
-            .fact("Cost of 1M tokens in and out", estimate.cost_per_million(all).map(Cell::price))
-            .fact(format!("kWh for 1M {kind} tokens"), estimate.kwh_per_million(tokens))
-            .sentence(self.question.setup(estimate).trust().to_string())
-    }
-
-    fn latency_curve(&self, best: &Row) -> Section {
-        let ((tokens, kind), statistic) = (self.counted(), self.statistic());
-        let throughput = |point: &OperatingPoint| TokensPerSecond(point.rate.0 * tokens.0);
-        let cost = |point: &OperatingPoint| {
-            let at_best = best.estimate.cost_per_million(tokens)?;
-            Some(Cell::price(at_best * (best.point?.rate / point.rate)))
-        };
-        let columns = [
-            "Decoding",
-            "Requests",
-            "Throughput",
-            &format!("TTFT {statistic}"),
-            &format!("TPOT {statistic}"),
-            &format!("1M {kind} tokens"),
-        ]
-        .map(String::from);
-        let rows = self.curve.iter().map(|point| {
-            row![point.running, point.rate, throughput(point), point.ttft, point.tpot, cost(point)]
-        });
-        let place =
-            |point: &OperatingPoint| Some((throughput(point).0, point.tpot.or(point.ttft)?.0));
-        let chip = &best.estimate.accelerator.name;
-        let latency = if self.question.output.0 > 0.0 { "TPOT" } else { "TTFT" };
-        let chart = Chart::new(
-            "estimate-curve",
-            "Latency against throughput",
-            Axis::linear("Throughput", Unit::TokensPerSecond),
-            Axis::linear(format!("{latency}, {statistic}"), Unit::Seconds),
-            [
-                Series::line(chip, self.curve.iter().filter_map(place)).chip(chip),
-                Series::ring("this estimate", best.point.as_ref().and_then(place)),
-            ],
-        );
-        Section::new("Latency against throughput")
-            .table(Table::new("estimate-curve", columns).rows(rows))
-            .chart(chart)
     }
 
     fn serving_table(&self, name: &str) -> Table {
@@ -193,7 +117,7 @@ impl<'a> Answer<'a> {
                 (!one_chip).then_some(&estimate.accelerator.name),
                 layout.gpus(),
                 if several_formats { format!("{split} {precision}") } else { split },
-                Cell::Number(estimate.throughput(tokens).0, Unit::Count),
+                Cell::whole(estimate.throughput(tokens).0),
                 point.ttft,
                 point.tpot,
                 if served.gate == Gate::Interconnect {
@@ -212,62 +136,6 @@ impl<'a> Answer<'a> {
 
     fn misses(&self) -> impl Iterator<Item = (&Estimate, &Miss)> {
         self.rows.iter().filter_map(|row| Some((row.estimate, row.estimate.served.as_ref().err()?)))
-    }
-
-    fn other_layouts(&self) -> Section {
-        if self.rows.len() == 1 {
-            return Section::new("");
-        }
-        let nearest = self.misses().unique_by(|(estimate, _)| estimate.layout.gpus());
-        let nearest = nearest.sorted_by_key(|(estimate, _)| estimate.layout.gpus());
-        let reasons = nearest.map(|(estimate, miss)| {
-            format!("{} in {} cannot serve: {miss}", estimate.layout, estimate.precision)
-        });
-        Section::new("Every layout")
-            .table(self.serving_table("estimate-layouts").limit(SHOWN))
-            .bullets(reasons)
-    }
-
-    fn ranking(&self) -> Section {
-        let (tokens, kind) = self.counted();
-        let priced = self
-            .rows
-            .iter()
-            .filter_map(|row| Some((row.estimate, row.estimate.cost_per_million(tokens)?)));
-        let close_call = priced.clone().next_tuple().and_then(|((first, least), (second, next))| {
-            let errors = [first, second].map(|each| self.question.setup(each).trust().error);
-            let (lead, error) = (next / least - 1.0, errors.into_iter().flatten().reduce(|a, b| a.max(b))?);
-            let (first, second) = (&first.accelerator.name, &second.accelerator.name);
-            (lead < error.0).then(|| format!("The lead of {first} over {second} is inside the predictions' error of {error}."))
-        });
-        let bars = priced.map(|(each, cost)| {
-            Bar::new(&each.accelerator.name, cost.0).chip(&each.accelerator.name)
-        });
-        let title = format!("Cost of a million {kind} tokens");
-        let chart = Chart::bars("estimate-ranking", &title, Axis::linear("", Unit::Price), bars);
-        if self.rows.iter().all(|row| row.point.is_none()) {
-            return Section::new("").warnings(["No chip can serve this.".to_owned()]);
-        }
-        Section::new(format!("{title}, with each chip's best layout"))
-            .table(self.serving_table("estimate-ranking"))
-            .warnings(close_call)
-            .sentence(format!(
-                "Latencies are {}. kWh is for the same million tokens. Error is the median measured for \
-                 the chip's family and this kind of model and layout. Chips with no price come last, by GPU time.",
-                self.statistic(),
-            ))
-            .chart(chart)
-    }
-
-    fn unable(&self) -> Section {
-        let reasons = self.misses().map(|(estimate, miss)| {
-            let chip = &estimate.accelerator.name;
-            match miss.gate() {
-                Some(_) => format!("{chip}, at best ({}): {miss}", estimate.layout),
-                None => format!("{chip}: {miss}"),
-            }
-        });
-        Section::new("Chips that cannot serve").bullets(reasons)
     }
 
     fn assumptions(&self) -> Vec<String> {

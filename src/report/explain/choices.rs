@@ -3,11 +3,8 @@
 use itertools::Itertools;
 
 use crate::analysis::explain::{Choice, Contender, JobChoice, Standing};
-use crate::plan::Plan;
 use crate::report::labels::counted;
 use crate::report::{Axis, Bar, Cell, Chart, Section, Table, Unit, row};
-use crate::scenario::Scenario;
-use crate::serving::size_job;
 use crate::units::Share;
 
 /// The most workloads or jobs that have a table of their own. The CSV has them all.
@@ -53,7 +50,7 @@ pub(super) fn workloads(choices: &[Choice]) -> Section {
     ];
     section
         .sentences(more(choices.len(), "workload"))
-        .table(Table::new("explain-deployments", columns).rows(rows).limit(0))
+        .table(Table::new("explain-deployments", columns).rows(rows).csv_only())
 }
 
 fn more(count: usize, noun: &str) -> Option<String> {
@@ -110,7 +107,7 @@ pub(super) fn jobs(choices: &[JobChoice]) -> Section {
             row![
                 &it.offer,
                 it.chosen.then_some(true),
-                it.gpu_hours.map(|hours| Cell::Number(hours.0, Unit::Count)),
+                it.gpu_hours.map(|hours| Cell::whole(hours.0)),
                 it.min_nodes,
                 it.utilisation,
                 it.gate.map(|gate| gate.to_string()),
@@ -130,30 +127,4 @@ pub(super) fn jobs(choices: &[JobChoice]) -> Section {
             .bullets(misses);
     }
     section.sentences(more(choices.len(), "job"))
-}
-
-/// For each job of a plan, a sentence on how its hours were found on the offer that it uses most.
-pub(in crate::report) fn job_sizing(scenario: &Scenario, plan: &Plan) -> Vec<String> {
-    let mut nodes = vec![vec![0_u64; scenario.offers.len()]; scenario.jobs.len().min(2 * SHOWN)];
-    for run in plan.periods.iter().flat_map(|period| &period.jobs) {
-        if let Some(by_offer) = nodes.get_mut(run.job) {
-            by_offer[run.offer] += u64::from(run.nodes);
-        }
-    }
-    let sentences = scenario.jobs.iter().zip(nodes).filter_map(|(job, nodes)| {
-        let main = nodes.iter().position_max()?;
-        let (offer, size) = (&scenario.offers[main], size_job(scenario, job).swap_remove(main).ok()?);
-        let details = [
-            Some(format!("at least {}", counted(size.min_nodes, "node"))),
-            size.utilisation.map(|share| format!("{share} of the bf16 peak")),
-            size.gate.map(|gate| format!("the gate is {gate}")),
-        ];
-        let network = match size.network_assumed {
-            true => " The offer states no network, so 100Gb/s a node is assumed; state it if it is faster.",
-            false => "",
-        };
-        let details = details.into_iter().flatten().join(", ");
-        Some(format!("{}: {}. On {}: {details}.{network}", job.name, job.work, offer.name))
-    });
-    sentences.collect()
 }

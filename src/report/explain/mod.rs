@@ -2,21 +2,23 @@
 
 mod choices;
 
-pub(super) use choices::job_sizing;
 use itertools::Itertools;
 
-use super::labels::counted;
+use super::cell::WITHIN_GAP;
+use super::labels::{counted, title};
+use super::notes::{
+    above_plan, assumptions, estimate_note, failure, gap_note, plan_sentence, time_warning,
+};
 use super::{Axis, Bar, Cell, Chart, Document, Section, Table, Unit, row};
-use crate::analysis::decision::Difference;
+use crate::analysis::Fleet;
 use crate::analysis::explain::{Entry, Explanation, Lift, NEAR, Rival};
 use crate::analysis::rules::set_argument;
-use crate::analysis::{Fleet, Outcome};
 use crate::scenario::Scenario;
 use crate::units::{Share, Usd};
 
 /// What `explain` prints.
 pub fn document(scenario: &Scenario, explanation: &Explanation) -> Document {
-    Document::new(title(scenario, "why this fleet", "Why this fleet"))
+    Document::new(title(scenario, "why this fleet"))
         .subtitle(format!("Present cost over {}", counted(scenario.horizon.months, "month")))
         .section(summary(explanation))
         .section(choices::workloads(&explanation.workloads))
@@ -25,70 +27,11 @@ pub fn document(scenario: &Scenario, explanation: &Explanation) -> Document {
         .section(rules(explanation))
         .section(options(explanation))
         .section(other_fleets(explanation))
-        .section(Section::new("Assumptions").bullets(&scenario.assumptions))
-}
-
-pub(super) fn title(scenario: &Scenario, after_name: &str, alone: &str) -> String {
-    scenario.name.as_ref().map_or(alone.into(), |name| format!("{name}: {after_name}"))
-}
-
-pub(super) fn estimate_note(estimated: bool) -> Option<String> {
-    estimated.then(|| {
-        "Estimates: each changed scenario had a quick search, so its cost may be a little high. \
-         A --gap under 0.5% gives each a full one."
-            .into()
-    })
-}
-
-pub(super) fn time_warning(cut_short: bool) -> Option<String> {
-    cut_short.then(|| {
-        "Time ran out before every search had finished; a longer --time-limit would say more."
-            .into()
-    })
-}
-
-/// The plan's cost, chips and proof, in a sentence.
-pub(super) fn plan_sentence(plan: &Fleet) -> String {
-    format!(
-        "The plan costs {}, on {}, with a proven gap of {}.",
-        Cell::from(plan.total),
-        plan.mix,
-        plan.gap
-    )
-}
-
-/// A difference with its sign, unless the proven gaps could account for it.
-pub(super) fn difference(outcome: &Outcome, above: Option<Difference>) -> Cell {
-    match above {
-        None => failure(outcome).into(),
-        Some(above) if above.is_zero() => "same".into(),
-        Some(Difference { proven: false, .. }) => WITHIN_GAP.into(),
-        Some(Difference { amount, .. }) => amount.into(),
-    }
-}
-
-/// Why an outcome has no plan.
-pub(super) fn failure(outcome: &Outcome) -> Option<&'static str> {
-    match outcome {
-        Outcome::Planned(_) => None,
-        Outcome::Infeasible => Some("no fleet"),
-        Outcome::Unknown => Some("out of time"),
-    }
+        .section(assumptions(scenario))
 }
 
 /// The most rules that are named as making no difference.
 const SLACK_NAMED: usize = 12;
-const WITHIN_GAP: &str = "within gap";
-
-/// What [`WITHIN_GAP`] means, if any of these cells says it.
-pub(super) fn gap_note<'a>(cells: impl IntoIterator<Item = &'a Cell>) -> Option<String> {
-    let is_used = cells.into_iter().any(|cell| *cell == Cell::from(WITHIN_GAP));
-    is_used.then(|| {
-        format!(
-            "\"{WITHIN_GAP}\": the difference is smaller than the proven gaps, so it may be none."
-        )
-    })
-}
 
 fn summary(explanation: &Explanation) -> Section {
     let plan = &explanation.plan;
@@ -114,9 +57,11 @@ fn summary(explanation: &Explanation) -> Section {
     Section::new("")
         .sentence(plan_sentence(plan))
         .bullets(
-            [rule, option, chip, near, estimate_note(explanation.estimated)].into_iter().flatten(),
+            [rule, option, chip, near, explanation.estimated.then(estimate_note)]
+                .into_iter()
+                .flatten(),
         )
-        .warnings(time_warning(explanation.cut_short))
+        .warnings(explanation.cut_short.then(time_warning))
 }
 
 fn unused_chips(explanation: &Explanation) -> Section {
@@ -187,13 +132,13 @@ fn rules(explanation: &Explanation) -> Section {
         match most.0 < 0.01 {
             true => format!("These cost nothing: {names}."),
             false => format!(
-                "No cheaper plan was found without these, and none can cost more than {}: {names}.",
+                "No cheaper plan was found without these, and no one of them adds more than {} to the total: {names}.",
                 Cell::from(most)
             ),
         }
     });
-    savings(section.sentence(intro), explanation, &binding, ["rules", "Rule", "Costs"])
-        .bullets(most)
+    let names = Names { file: "explain-rules", subject: "Rule", verb: "Costs" };
+    savings(section.sentence(intro), plan, &binding, names).bullets(most)
 }
 
 fn options(explanation: &Explanation) -> Section {
@@ -208,18 +153,20 @@ fn options(explanation: &Explanation) -> Section {
         )
     });
     let caution = worthwhile().filter_map(|lift| lift.caution).unique().map(String::from);
-    savings(section, explanation, lifts, ["options", "Allowing", "Saves"])
-        .bullets(commands.chain(caution))
+    let names = Names { file: "explain-options", subject: "Allowing", verb: "Saves" };
+    savings(section, &explanation.plan, lifts, names).bullets(commands.chain(caution))
 }
 
-/// A table and chart of what each change saves. The names are a file's and two columns'.
-fn savings(
-    section: Section,
-    explanation: &Explanation,
-    lifts: &[Lift],
-    names: [&str; 3],
-) -> Section {
-    let ([file, subject, verb], plan) = (names, &explanation.plan);
+/// What a table of savings calls its files, and its first two columns.
+struct Names {
+    file: &'static str,
+    subject: &'static str,
+    verb: &'static str,
+}
+
+/// Adds a table and chart of what each change saves.
+fn savings(section: Section, plan: &Fleet, lifts: &[Lift], names: Names) -> Section {
+    let Names { file, subject, verb } = names;
     let rows = lifts.iter().map(|lift| {
         let open = lift.at_most.filter(|most| lift.saving.is_none() && most.0 >= 0.01);
         let saving = match (lift.saving, open, failure(&lift.outcome)) {
@@ -232,12 +179,11 @@ fn savings(
         row![&lift.name, saving, share, open, fleet.map(|fleet| fleet.mix.to_string())]
     });
     let rows = rows.collect_vec();
-    let note = gap_note(rows.iter().flatten());
+    let note = gap_note(&rows);
     let bars = lifts.iter().filter_map(|lift| Some(Bar::new(&lift.name, lift.saving?.0)));
-    let (file, columns) =
-        (format!("explain-{file}"), [subject, verb, "Of total", "At most", "Fleet then"]);
+    let columns = [subject, verb, "Of total", "At most", "Fleet then"];
     let title = section.heading.clone();
-    section.table(Table::new(&file, columns).rows(rows).limit(20)).bullets(note).chart(Chart::bars(
+    section.table(Table::new(file, columns).rows(rows).limit(20)).bullets(note).chart(Chart::bars(
         file,
         title,
         Axis::linear("Saving", Unit::Usd),
@@ -256,14 +202,14 @@ fn other_fleets(explanation: &Explanation) -> Section {
         row![
             &rival.name,
             fleet.map(|fleet| fleet.total),
-            difference(&rival.outcome, rival.above_plan),
+            above_plan(&rival.outcome, rival.above_plan),
             proven.map(|above| Share(above.amount / explanation.plan.total)),
             rival.near.then_some(true),
             fleet.map(|fleet| fleet.mix.to_string()),
         ]
     };
     let rows = rivals.iter().map(row).collect_vec();
-    let note = gap_note(rows.iter().flatten());
+    let note = gap_note(&rows);
     let near = match rivals.iter().filter(|rival| rival.near).count() {
         0 => "None that was found is".into(),
         1 => "One is".into(),

@@ -5,9 +5,8 @@ use itertools::Itertools;
 use super::Report;
 use crate::analysis::decision::Snapshot;
 use crate::plan::Order;
-use crate::report::catalog::per_gpu;
 use crate::report::labels::{month_label, month_name, step_name};
-use crate::report::{Table, row};
+use crate::report::{Cell, Table, row};
 use crate::scenario::Commitment;
 use crate::units::Month;
 
@@ -32,7 +31,7 @@ impl Report<'_> {
                 &offer.accelerator.name,
                 order.nodes,
                 term(order),
-                per_gpu(order.usd_per_node_hour, offer),
+                Cell::per_gpu(order.usd_per_node_hour, offer),
                 Some(order.upfront_cash).filter(|cash| cash.0 > 0.0),
                 order.whole_cost,
             ]
@@ -93,7 +92,7 @@ impl Report<'_> {
         let rows = self.scenario.existing.iter().map(|each| {
             let offer = &self.scenario.offers[each.offer];
             let last = month_name(self.scenario, Month(each.months_left.max(1)));
-            let price = per_gpu(each.price + offer.other_costs, offer);
+            let price = Cell::per_gpu(each.price + offer.other_costs, offer);
             row![&offer.name, &offer.accelerator.name, each.nodes, price, last]
         });
         Table::new(

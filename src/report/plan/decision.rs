@@ -1,15 +1,14 @@
-//! The first screen: what to commit to, what to rent, and what it costs.
+//! The figures of the first screen.
 
 use itertools::Itertools;
 
 use super::Report;
-use crate::analysis::decision::{Alternatives, GoingConcern, OnDemandOnly};
-use crate::plan::{LedgerMonth, Nodes, Order, SupplierShare, WorkloadCost};
+use crate::analysis::decision::{Alternatives, OnDemandOnly};
+use crate::plan::{LedgerMonth, SupplierShare, WorkloadCost};
 use crate::report::document::Figure;
-use crate::report::labels::{counted, month_name};
+use crate::report::labels::counted;
 use crate::report::{Cell, Section};
-use crate::scenario::Commitment;
-use crate::units::{Month, Share, Tokens, Usd, compact};
+use crate::units::{Share, Tokens, Usd, compact};
 
 fn figure(label: &'static str, value: impl Into<Cell>, note: impl Into<String>) -> Figure {
     Figure { label, value: value.into().to_string(), note: note.into() }
@@ -29,71 +28,6 @@ impl Report<'_> {
             Some(self.gap()),
         ];
         Section::new("Decision").sentence(self.headline()).figures(figures.into_iter().flatten())
-    }
-
-    fn headline(&self) -> String {
-        let rent = match self.rented_gpus() {
-            (_, 0) => "rent nothing".into(),
-            (0, most) => format!("rent up to {} by the hour", counted(most, "GPU")),
-            (least, most) if least == most => format!("rent {} by the hour", counted(most, "GPU")),
-            (least, most) => {
-                format!("rent {} to {} by the hour", Cell::from(least), counted(most, "GPU"))
-            }
-        };
-        let outlook =
-            if self.scenario.outlooks.len() > 1 { " in the likeliest outlook" } else { "" };
-        format!("{}, and {rent}{outlook}.", self.what_to_sign())
-    }
-
-    fn what_to_sign(&self) -> String {
-        let all = &self.decision.accounts.orders;
-        let orders = self.plan().commitments.iter().zip(all);
-        let (today, later): (Vec<_>, Vec<_>) =
-            orders.partition(|(_, order)| order.order_month == Month(1));
-        let nodes = |orders: &[(&Commitment, &Order)]| -> u64 {
-            orders.iter().map(|(_, order)| u64::from(order.nodes)).sum()
-        };
-        let hardware = |orders: &[(&Commitment, &Order)]| {
-            let offers =
-                orders.iter().map(|(each, _)| (&self.scenario.offers[each.offer], each.nodes));
-            let gpus = offers
-                .clone()
-                .map(|(offer, nodes)| u64::from(offer.gpus_per_node) * u64::from(nodes));
-            let chip = offers.map(|(offer, _)| &offer.accelerator.name).all_equal_value();
-            let noun = chip.map_or("GPU".into(), |chip| format!("{chip} GPU"));
-            format!("{} ({})", counted(nodes(orders), "node"), counted(gpus.sum::<u64>(), &noun))
-        };
-        let (bought, reserved): (Vec<_>, Vec<_>) =
-            today.into_iter().partition(|(_, order)| order.owned);
-        let now = match (bought.is_empty(), reserved.is_empty()) {
-            (true, true) if all.is_empty() => return "Sign no new contract".into(),
-            (true, true) => {
-                return format!("Order nothing now and {} later", counted(nodes(&later), "node"));
-            }
-            (true, false) => format!("Commit to {}", hardware(&reserved)),
-            (false, true) => format!("Buy {}", hardware(&bought)),
-            (false, false) => {
-                format!("Buy {} and reserve {}", hardware(&bought), hardware(&reserved))
-            }
-        };
-        match nodes(&later) {
-            0 => format!("{now} now"),
-            more => format!("{now} now, order {} more later", Cell::from(more)),
-        }
-    }
-
-    /// The fewest and the most, in any period of the likeliest outlook.
-    fn rented_gpus(&self) -> (u64, u64) {
-        let rented = |held: &Nodes| {
-            u64::from(held.on_demand + held.spot)
-                * u64::from(self.scenario.offers[held.offer].gpus_per_node)
-        };
-        let periods = self.likeliest_periods().iter();
-        periods
-            .map(|period| period.nodes.iter().map(rented).sum())
-            .minmax()
-            .into_option()
-            .unwrap_or_default()
     }
 
     fn total(&self) -> Figure {
@@ -268,50 +202,6 @@ impl Report<'_> {
             "Proven gap",
             solved.gap,
             format!("no plan can cost less than {bound}{}", asked.unwrap_or_default()),
-        )
-    }
-
-    /// What the reader must know before signing.
-    pub(super) fn warnings(&self) -> Vec<String> {
-        let solved = &self.decision.solved;
-        let stopped = solved.cut_short.then(|| {
-            "The search was stopped early. The plan is checked and keeps every rule; a longer \
-             --time-limit may find a cheaper one."
-                .into()
-        });
-        let going_concern = self.alternatives.and_then(|each| each.going_concern.as_ref());
-        stopped.into_iter().chain(going_concern.map(|other| self.going_concern(other))).collect()
-    }
-
-    fn going_concern(&self, other: &GoingConcern) -> String {
-        let order = |order: &Order| {
-            format!(
-                "{} of {} for {} months",
-                counted(order.nodes, "node"),
-                order.offer,
-                order.months
-            )
-        };
-        let today = match other.orders.as_slice() {
-            [] => "nothing".into(),
-            few @ ([_] | [_, _]) => few.iter().map(order).join(" and "),
-            many => {
-                let nodes: u64 = many.iter().map(|each| u64::from(each.nodes)).sum();
-                format!(
-                    "{} under {}",
-                    counted(nodes, "node"),
-                    counted(many.len() as u64, "contract")
-                )
-            }
-        };
-        let unproven = if other.within_gap { " (within the proven gap)" } else { "" };
-        format!(
-            "If the business goes on past {}, today's order would be {today}. That plan costs {} \
-             less if it does{unproven}, and {} more if not. See it with --set \
-             horizon.tail_value=100%.",
-            month_name(self.scenario, Month(self.scenario.horizon.months)),
-            self.side_figure(other.saving),
-            self.side_figure(other.cost_if_not),
         )
     }
 }

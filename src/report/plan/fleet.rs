@@ -71,7 +71,7 @@ impl Report<'_> {
             row![month, step, demand, gpus.needed, gpus.held(), gpus.committed]
         });
         let columns = ["Month", "From", "Demand", "GPUs needed", "GPUs held", "GPUs committed"];
-        section.chart(by_month).table(Table::new("fleet", columns).rows(rows).limit(0))
+        section.chart(by_month).table(Table::new("fleet", columns).rows(rows).csv_only())
     }
 
     fn gpus(&self, period: &Period) -> Gpus<'_> {

@@ -8,10 +8,11 @@ use super::Report;
 use super::pools::{self, Pool};
 use crate::catalog::Precision;
 use crate::plan::{Order, Period, Placement};
+use crate::report::json::milliseconds;
 use crate::roofline::Layout;
 use crate::scenario::{Commitment, Payment};
 use crate::serving::{Deployment, Footprint, Role};
-use crate::units::{Rate, Seconds, Share};
+use crate::units::{Rate, Share};
 
 /// An array whose items are made as they are written.
 struct List<I>(I);
@@ -96,7 +97,6 @@ fn pool<'a>(report: &'a Report, pool: &'a Pool) -> impl Serialize {
     let deployment = pool.deployment;
     let predicted = deployment.prediction.as_ref().map(|prediction| &prediction.capacity);
     let classes = pool.workload.classes.iter().zip(&deployment.capacity);
-    let milliseconds = |time: Option<Seconds>| time.map(|time| time.0 * 1e3);
     let point = predicted.map(|capacity| capacity.point());
     object! {
         workload: &pool.workload.name,
@@ -108,8 +108,8 @@ fn pool<'a>(report: &'a Report, pool: &'a Pool) -> impl Serialize {
         measured: predicted.is_none(),
         capacity: pool.capacity(),
         capacity_by_class: Map(classes.filter_map(|(class, rate)| Some((&class.name, (*rate)?)))),
-        ttft_ms: milliseconds(point.and_then(|point| point.ttft)),
-        tpot_ms: milliseconds(point.and_then(|point| point.tpot)),
+        ttft_ms: point.and_then(|point| point.ttft).map(milliseconds),
+        tpot_ms: point.and_then(|point| point.tpot).map(milliseconds),
         limited_by: predicted.map(|capacity| capacity.gate),
         limit: predicted.map(|capacity| capacity.limit),
         error: report.trust(pool).and_then(|trust| trust.error),

@@ -5,6 +5,8 @@ mod costs;
 mod curves;
 mod decision;
 mod fleet;
+mod headline;
+mod jobs;
 mod json;
 mod launch;
 mod lines;
@@ -12,21 +14,23 @@ mod pools;
 mod repeat;
 mod risks;
 mod script;
+mod token_costs;
+mod warnings;
 mod workloads;
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use itertools::Itertools;
-pub use repeat::Run;
+pub(crate) use repeat::Run;
 use serde::Serialize;
 
 use self::pools::Pool;
-use super::labels::{counted, month_name};
+use super::labels::{counted, first, month_name};
 use super::workbook::{Sheet, workbook};
 use super::{Document, Files, Section, Table, WriteError, compare, row};
 use crate::analysis::compare::Comparison;
-use crate::analysis::decision::{Alternatives, Decision};
+use crate::analysis::decision::{Alternatives, Decision, Unchecked};
 use crate::plan::{Period, Placement, Plan};
 use crate::scenario::Scenario;
 use crate::serving::{Deployment, Menu};
@@ -55,13 +59,13 @@ impl<'a> Report<'a> {
         Self { alternatives: alternatives.into(), ..self }
     }
 
-    /// Adds the other strategies to the page.
+    /// Adds the other strategies to the page, as [`compare_with`](crate::analysis::compare::compare_with) gives them.
     pub fn comparison(self, comparison: impl Into<Option<&'a Comparison>>) -> Self {
         Self { comparison: comparison.into(), ..self }
     }
 
     /// Adds what is needed to repeat the run.
-    pub fn run(self, run: &'a Run) -> Self {
+    pub(crate) fn run(self, run: &'a Run) -> Self {
         Self { run: Some(run), ..self }
     }
 
@@ -74,7 +78,8 @@ impl<'a> Report<'a> {
             .warnings(self.warnings())
             .table(self.orders().limit(ORDERS))
             .table(self.rentals().limit(RENTALS));
-        let risks = self.spot_risk().into_iter().chain(self.close_calls());
+        let risks = [self.spot_risk(), self.unchecked(Unchecked::LargePlan)];
+        let risks = risks.into_iter().flatten().chain(self.close_calls());
         self.document()
             .section(decision)
             .section(self.workloads())
@@ -129,7 +134,7 @@ impl<'a> Report<'a> {
     /// returns how many files that was.
     ///
     /// # Errors
-    /// If a file cannot be written, or would replace one of the run's inputs.
+    /// If a file cannot be written.
     pub fn write(&self, folder: &Path) -> Result<usize, WriteError> {
         let (page, json, sheets) = (self.page(), self.json(), self.sheets());
         let mut files = Files::default()
@@ -173,9 +178,9 @@ impl<'a> Report<'a> {
 
     fn document(&self) -> Document {
         let scenario = self.scenario;
-        let names = scenario.workloads.iter().map(|workload| &workload.name);
+        let mut names = scenario.workloads.iter().map(|workload| &workload.name);
         let title = scenario.name.clone().unwrap_or_else(|| match names.len() {
-            1..=3 => format!("GPU plan for {}", { names }.join(", ")),
+            1..=3 => format!("GPU plan for {}", names.join(", ")),
             _ => "GPU plan".into(),
         });
         let parts = [(scenario.workloads.len(), "workload"), (scenario.jobs.len(), "job")];
@@ -207,14 +212,4 @@ impl<'a> Report<'a> {
     fn deployment(&self, placement: &Placement) -> &'a Deployment {
         &self.menu.workloads[placement.workload].deployments[placement.deployment]
     }
-}
-
-/// The first few sentences, and one that counts the rest.
-fn first(most: usize, sentences: impl IntoIterator<Item = String>) -> Vec<String> {
-    let mut sentences = sentences.into_iter().collect_vec();
-    if sentences.len() > most {
-        let more = sentences.split_off(most - 1).len();
-        sentences.push(format!("… and {more} more, in the report that --out writes"));
-    }
-    sentences
 }

@@ -11,7 +11,7 @@ pub(super) const SCENARIO_FILE: &str = "resolved-scenario.yaml";
 
 /// What a plan was made from.
 #[derive(Debug, Clone, Serialize)]
-pub struct Run {
+pub(crate) struct Run {
     /// The program's version.
     pub version: &'static str,
     /// The gap that was asked for.

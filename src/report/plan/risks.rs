@@ -1,25 +1,25 @@
 //! What could make the plan wrong, and what it rests on.
 
 use super::Report;
-use crate::analysis::decision::{CloseCall, Difference};
+use crate::analysis::decision::{CloseCall, Difference, Unchecked};
 use crate::plan::Order;
 use crate::report::labels::counted;
-use crate::report::{Cell, Section, Table, Unit, row};
+use crate::report::{Cell, Section, Table, row};
 use crate::scenario::Offer;
-use crate::units::{Hours, Share, Usd};
+use crate::units::{Share, Usd};
 
 impl Report<'_> {
     pub(super) fn risks(&self) -> Section {
-        let risks = [self.lock_in(), self.price_risk(), self.spot_risk(), self.concentration()];
+        let risks = [
+            self.lock_in(),
+            self.price_risk(),
+            self.spot_risk(),
+            self.concentration(),
+            self.unchecked(Unchecked::LargePlan),
+        ];
         let exposure = self.decision.accounts.exposure.iter().map(|each| {
-            let hours = |hours: Hours| Cell::Number(hours.0, Unit::Count);
-            row![
-                &each.gpu,
-                hours(each.on_demand_gpu_hours),
-                hours(each.spot_gpu_hours),
-                each.cost,
-                each.futures
-            ]
+            let (on_demand, spot) = (each.on_demand_gpu_hours.0, each.spot_gpu_hours.0);
+            row![&each.gpu, Cell::whole(on_demand), Cell::whole(spot), each.cost, each.futures]
         });
         let columns = [
             "Chip rented",
@@ -116,8 +116,8 @@ impl Report<'_> {
         let outlooks = &self.decision.outlooks;
         let regret = |at: usize| match self.alternatives?.regrets.get(at).copied()?? {
             regret if regret.is_zero() => Some(Cell::from(Usd(0.0))),
-            Difference { proven: false, .. } => Some("within gap".into()),
-            Difference { amount, .. } => Some(self.side_figure(amount)),
+            Difference { amount, proven: true } => Some(self.side_figure(amount)),
+            unproven => Some(unproven.into()),
         };
         let rows = outlooks.iter().enumerate().filter(|_| outlooks.len() > 1);
         let rows =

@@ -1,21 +1,16 @@
-//! How each workload and job runs, and what it costs.
-
-use std::collections::BTreeMap;
+//! How each workload runs.
 
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::Report;
 use super::pools::Pool;
-use super::{Report, first};
-use crate::analysis::decision::cost_by_chip;
-use crate::report::explain::job_sizing;
-use crate::report::labels::{counted, month_name};
-use crate::report::{Axis, Bar, Cell, Chart, Section, Table, Unit, row};
+use crate::report::labels::first;
+use crate::report::{Section, Table, row};
 use crate::roofline::Trust;
 use crate::scenario::WorkloadId;
-use crate::serving::Role;
 use crate::simulate::requests::routing_rule;
-use crate::units::{Month, Share};
+use crate::units::Share;
 
 impl Report<'_> {
     pub(super) fn workloads(&self) -> Section {
@@ -152,113 +147,6 @@ impl Report<'_> {
             _ => format!("with {} of requests within {targets}", latency.percentile),
         };
         format!("{} on {}, at up to {peak}, {promise}.", serving.model.name, serving.engine)
-    }
-
-    pub(super) fn workload_costs(&self) -> Table {
-        let costs = self.decision.accounts.workloads.iter();
-        let rows = costs.sorted_by(|a, b| b.cost.0.total_cmp(&a.cost.0)).map(|each| {
-            let prices = [
-                each.usd_per_million_input_tokens,
-                each.usd_per_million_output_tokens,
-                each.usd_per_million_tokens,
-                each.usd_per_million_requests,
-            ];
-            row![&each.name, each.cost]
-                .into_iter()
-                .chain(prices.map(|price| price.map(Cell::price).into()))
-                .collect()
-        });
-        let columns =
-            ["Workload", "Cost", "1M tokens in", "1M tokens out", "1M in and out", "1M requests"];
-        Table::new("workloads", columns).rows(rows)
-    }
-
-    /// What the plan pays for tokens, and the least that each chip could do them for.
-    pub(super) fn token_costs(&self) -> Section {
-        const CHARTS: usize = 12;
-        let costs = self.decision.accounts.workloads.iter().enumerate();
-        let dearest = costs.sorted_by(|a, b| b.1.cost.0.total_cmp(&a.1.cost.0)).take(CHARTS);
-        let charts = dearest.map(|(id, cost)| {
-            let tokens = cost.input_tokens.zip(cost.output_tokens).filter(|_| cost.requests > 0.0);
-            let each = tokens.map(|(input, output)| (input + output).0 / cost.requests);
-            let bars = cost_by_chip(self.scenario, self.menu, id).into_iter().take(10).map(
-                |(chip, price)| {
-                    let uses =
-                        |pool: &Pool| pool.id == id && pool.deployment.accelerator.name == chip;
-                    let shares = self
-                        .pools
-                        .iter()
-                        .filter(|pool| uses(pool) && pool.deployment.role != Role::Prefill);
-                    let mark = match shares.map(|pool| pool.share).sum() {
-                        Share(0.0) if self.pools.iter().any(uses) => " (in the plan)".into(),
-                        Share(0.0) => String::new(),
-                        share => format!(" ({share} of the load)"),
-                    };
-                    Bar::new(format!("{chip}{mark}"), price.0 / each.unwrap_or(1.0)).chip(&chip)
-                },
-            );
-            let unit =
-                if each.is_some() { "A million tokens, in and out" } else { "A million requests" };
-            let name = format!("cost-by-chip-{}", cost.name);
-            Chart::bars(
-                name,
-                format!("{} by chip", cost.name),
-                Axis::linear(unit, Unit::Price),
-                bars,
-            )
-        });
-        let section = Section::new("Cost per million tokens");
-        if self.pools.is_empty() {
-            return section;
-        }
-        section
-            .sentence("What the plan pays, with idle time included:")
-            .table(self.workload_costs().limit(40))
-            .sentence(
-                "Below is the least that each chip could cost: its best deployment, kept full, at \
-                 its lowest price off spot. Whole nodes, supply and the rules can favour another.",
-            )
-            .small_charts(charts)
-    }
-
-    pub(super) fn jobs(&self) -> Section {
-        let scenario = self.scenario;
-        let mut placed =
-            vec![(BTreeMap::<&str, u64>::new(), Vec::<Month>::new(), 0); scenario.jobs.len()];
-        for period in self.likeliest_periods() {
-            for (job, runs) in period.jobs.iter().into_group_map_by(|run| run.job) {
-                let (offers, months, most) = &mut placed[job];
-                for run in &runs {
-                    *offers.entry(&scenario.offers[run.offer].name).or_default() +=
-                        u64::from(run.nodes);
-                }
-                months.push(period.when.month);
-                *most = runs.iter().map(|run| run.nodes).sum::<u32>().max(*most);
-            }
-        }
-        let rows =
-            self.decision.accounts.jobs.iter().zip(placed).map(|(job, (offers, months, most))| {
-                let ends = months.first().into_iter().chain(months.last()).dedup();
-                let main = offers.iter().max_by_key(|(_, nodes)| **nodes).map(|(name, _)| {
-                    match offers.len() {
-                        1 => name.to_string(),
-                        all => format!("{name} and {}", counted(all as u64 - 1, "other")),
-                    }
-                });
-                let when = ends.map(|&month| month_name(scenario, month)).join(" to ");
-                row![
-                    &job.name,
-                    when,
-                    main,
-                    most,
-                    Cell::Number(job.gpu_hours.0, Unit::Count),
-                    job.cost
-                ]
-            });
-        let columns = ["Job", "Runs", "On", "Most nodes", "GPU-hours", "Cost"];
-        Section::new("Jobs")
-            .table(Table::new("jobs", columns).rows(rows).limit(15))
-            .bullets(job_sizing(scenario, &self.decision.solved.plan))
     }
 }
 

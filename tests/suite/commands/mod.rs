@@ -3,8 +3,10 @@
 mod browser;
 mod catalog;
 mod files;
+mod further;
 mod launch;
 mod plan;
+mod repeating;
 mod shipped;
 mod stopping;
 mod workbook;

@@ -164,19 +164,6 @@ fn the_text_stays_short_for_a_vast_fleet() {
 }
 
 #[test]
-fn the_same_input_gives_the_same_bytes_on_any_number_of_threads() {
-    let desk = Desk::with(PREDICTED);
-    let run = |threads: &str| {
-        let mut command = desk.command(&format!("plan s.yaml --time-limit 1h --out {threads}"));
-        let printed = Ran::of(command.env("RAYON_NUM_THREADS", threads)).out;
-        let files = fs::read_dir(desk.path(threads)).unwrap().map(|entry| entry.unwrap());
-        let files = files.map(|file| (file.file_name(), fs::read(file.path()).unwrap()));
-        (printed, files.collect::<std::collections::BTreeMap<_, _>>())
-    };
-    assert!(run("1") == run("4"));
-}
-
-#[test]
 fn bad_input_exits_2_and_prints_no_result() {
     let desk = Desk::with(&SMALL.replace("gpu: h100,", "gpu: h10O,"));
     for (arguments, wanted) in [

@@ -89,8 +89,7 @@ own_fleet: [{ offer: north, nodes: 30 }]",
         named(&comparison, "own-fleet").unwrap().set_aside.contains(&Requirement::MonthlyBudget)
     );
 
-    let json =
-        serde_json::to_value(report::compare::Json::new(&case.scenario, &comparison)).unwrap();
+    let json = serde_json::to_value(report::compare::json(&case.scenario, &comparison)).unwrap();
     assert_eq!(json["strategies"][0]["name"], "optimal");
     assert_eq!(json["strategies"][0]["status"], "optimal");
     assert!(json["strategies"][0]["cost"]["total"].is_f64());

@@ -1,15 +1,15 @@
 //! How the answer moves with an input, as a table and charts.
 
-use itertools::Itertools;
+mod sensitivity;
 
-use super::explain::{
-    difference, estimate_note, failure, gap_note, plan_sentence, time_warning, title,
-};
-use super::{Axis, Bar, Cell, Chart, Document, Section, Series, Table, Unit, row};
-use crate::analysis::Outcome;
-use crate::analysis::sweep::{Point, Sensitivity, Shift, Sweep};
+use itertools::Itertools;
+pub use sensitivity::sensitivity;
+
+use super::labels::title;
+use super::notes::{assumptions, estimate_note, failure, time_warning};
+use super::{Axis, Cell, Chart, Document, Section, Series, Table, Unit, row};
+use crate::analysis::sweep::{Point, Sweep};
 use crate::scenario::Scenario;
-use crate::units::Share;
 
 /// What `sweep` prints for one or two keys.
 pub fn document(scenario: &Scenario, sweep: &Sweep) -> Document {
@@ -18,18 +18,21 @@ pub fn document(scenario: &Scenario, sweep: &Sweep) -> Document {
     let points = Section::new("")
         .table(table(sweep))
         .bullets(causes.map(|cause| format!("No fleet where {cause}.")))
-        .bullets(estimate_note(sweep.estimated))
-        .warnings(time_warning(sweep.cut_short))
+        .bullets(sweep.estimated.then(estimate_note))
+        .warnings(sweep.cut_short.then(time_warning))
         .chart(cost_chart(sweep));
     let flips = match flips(sweep) {
-        none if none.is_empty() => vec!["The fleet is of the same kind at every point.".into()],
+        none if none.is_empty() => {
+            vec!["Nowhere between two neighbouring points that have a plan.".into()]
+        }
         flips => flips,
     };
     let flips = Section::new("Where the mix flips").bullets(flips);
-    Document::new(title(scenario, "how the plan moves", "How the plan moves"))
+    Document::new(title(scenario, "how the plan moves"))
         .subtitle(format!("Planned afresh at each value of {keys}"))
         .section(points)
         .section(mix_chart(sweep).into_iter().fold(flips, Section::chart))
+        .section(assumptions(scenario))
 }
 
 /// An empty value removes its key.
@@ -50,7 +53,7 @@ fn table(sweep: &Sweep) -> Table {
         let figures = row![
             fleet.map(|fleet| fleet.total),
             fleet.map(|fleet| fleet.gap),
-            fleet.map(|fleet| Cell::Number(fleet.mix.mean_gpus, Unit::Count)),
+            fleet.map(|fleet| Cell::whole(fleet.mix.mean_gpus)),
             fleet.map(|fleet| fleet.mix.reserved()),
             fleet.map(|fleet| fleet.mix.to_string()).or(failure(&point.outcome).map(String::from)),
             point.flips[0].as_ref().map(|_| "flip"),
@@ -107,56 +110,4 @@ fn mix_chart(sweep: &Sweep) -> Option<Chart> {
     let axis = Axis::linear("GPUs held, on average", Unit::Count);
     (sweep.keys.len() == 1)
         .then(|| Chart::new("sweep-mix", "The fleet by chip", first_axis(sweep), axis, series))
-}
-
-/// What `sweep` prints with no key to vary.
-pub fn sensitivity(scenario: &Scenario, sensitivity: &Sensitivity) -> Document {
-    let Sensitivity { plan, inputs, doubled_demand, estimated, cut_short } = sensitivity;
-    let change = |shift: &Shift| difference(&shift.outcome, shift.above_plan);
-    let share = |shift: &Shift| {
-        shift.above_plan.filter(|above| above.proven).map(|above| Share(above.amount / plan.total))
-    };
-    let rows = inputs
-        .iter()
-        .map(|it| row![&it.name, change(&it.down), share(&it.down), change(&it.up), share(&it.up)]);
-    let rows = rows.collect_vec();
-    let note = gap_note(rows.iter().flatten());
-    let flips = inputs.iter().flat_map(|input| {
-        [("down", &input.down), ("up", &input.up)].into_iter().filter_map(|(way, shift)| {
-            Some(format!("With {} {way}, {}.", input.input, shift.flip.as_ref()?))
-        })
-    });
-    let doubled = doubled_demand.as_ref().and_then(|shift| match &shift.outcome {
-        Outcome::Planned(fleet) => Some(format!(
-            "Twice the demand would cost {}, {:.2} times as much, on {}.",
-            Cell::from(fleet.total),
-            fleet.total / plan.total,
-            fleet.mix
-        )),
-        Outcome::Infeasible => Some("No fleet could meet twice the demand.".into()),
-        Outcome::Unknown => None,
-    });
-    let bars = inputs.iter().filter_map(|input| {
-        let totals =
-            [&input.down, &input.up].map(|shift| shift.outcome.fleet().map(|it| it.total.0));
-        let ends = totals.into_iter().flatten().chain([plan.total.0]);
-        let (low, high) = ends.minmax().into_option()?;
-        let failed = failure(&input.down.outcome).or(failure(&input.up.outcome));
-        let label =
-            failed.map_or(input.name.clone(), |why| format!("{} ({why} one way)", input.name));
-        Some(Bar::range(label, low - plan.total.0, high - plan.total.0))
-    });
-    let axis = Axis::linear("Change in the total cost", Unit::Usd);
-    let columns = ["Input", "Change if down", "Share if down", "Change if up", "Share if up"];
-    let section = Section::new("")
-        .sentence(plan_sentence(plan))
-        .table(Table::new("sweep-sensitivity", columns).rows(rows))
-        .bullets(doubled.into_iter().chain(flips).chain(note).chain(estimate_note(*estimated)))
-        .warnings(time_warning(*cut_short))
-        .chart(Chart::bars("sweep-sensitivity", "What moves the cost most", axis, bars));
-    Document::new(title(scenario, "what moves the cost", "What moves the cost"))
-        .subtitle(
-            "Each input is moved alone, and the fleet planned afresh before anything is signed",
-        )
-        .section(section)
 }

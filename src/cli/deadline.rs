@@ -1,0 +1,67 @@
+//! When a command must stop: at its time limit, or on Ctrl-C.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::progress::Spinner;
+use super::{Failure, note};
+use crate::analysis::budget::watching;
+use crate::units::Seconds;
+
+/// What shells report for a program that Ctrl-C ended.
+const INTERRUPTED: i32 = 130;
+/// How far past the limit reading may run, so that a short limit still reports bad input.
+const GRACE: Duration = Duration::from_millis(1500);
+
+pub(super) struct Deadline {
+    started: Instant,
+    pub limit: Duration,
+    pub interrupt: Arc<AtomicBool>,
+}
+
+impl Deadline {
+    /// From now on, the first Ctrl-C sets `interrupt` and the second quits at once.
+    pub fn start(limit: Seconds) -> Self {
+        let interrupt = Arc::new(AtomicBool::new(false));
+        let pressed = interrupt.clone();
+        // Without a handler Ctrl-C still quits, so there is nothing to report if none can be set.
+        let _ = ctrlc::set_handler(move || {
+            if pressed.swap(true, Ordering::SeqCst) {
+                std::process::exit(INTERRUPTED);
+            }
+            note("\nstopping with the best plan so far; Ctrl-C again quits at once");
+        });
+        let limit = Duration::try_from_secs_f64(limit.0).unwrap_or(Duration::MAX);
+        Self { started: Instant::now(), limit, interrupt }
+    }
+
+    pub fn left(&self) -> Duration {
+        self.limit.saturating_sub(self.started.elapsed())
+    }
+
+    /// Does work that watches no clock and comes before any plan. There is nothing yet to lose, so
+    /// the program exits if it must stop meanwhile.
+    pub fn or_exit<T>(&self, stage: &'static str, work: impl FnOnce() -> T) -> T {
+        let spinner = Spinner::start(stage);
+        let exit_if_due = || {
+            if self.is_interrupted() || self.started.elapsed() > self.limit.saturating_add(GRACE) {
+                spinner.clear();
+                std::process::exit(self.no_plan().report().into());
+            }
+        };
+        watching(exit_if_due, work)
+    }
+
+    /// The failure of a command that had to stop before it had a plan.
+    pub fn no_plan(&self) -> Failure {
+        Failure::TimeLimit(match self.is_interrupted() {
+            true => "interrupted before any plan was found".into(),
+            false => "time ran out before any plan was found\n  try: a longer --time-limit".into(),
+        })
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.interrupt.load(Ordering::SeqCst)
+    }
+}

@@ -1,0 +1,72 @@
+//! What the reader must know before signing.
+
+use itertools::Itertools;
+
+use super::Report;
+use crate::analysis::decision::{GoingConcern, Unchecked};
+use crate::plan::Order;
+use crate::report::labels::{counted, month_name};
+use crate::units::Month;
+
+impl Report<'_> {
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let solved = &self.decision.solved;
+        let stopped = solved.cut_short.then(|| {
+            "The search was stopped early. The plan is checked and keeps every rule; a longer \
+             --time-limit may find a cheaper one."
+                .into()
+        });
+        let going_concern = self.alternatives.and_then(|each| each.going_concern.as_ref());
+        let going_concern = going_concern.map(|other| self.going_concern(other));
+        [stopped, going_concern, self.unchecked(Unchecked::OutOfTime)]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+
+    /// Said if it is for this reason, as silence would mean that a going concern orders the same.
+    pub(super) fn unchecked(&self, reason: Unchecked) -> Option<String> {
+        let why = match self.alternatives?.going_concern_unchecked.filter(|&it| it == reason)? {
+            Unchecked::LargePlan => {
+                "the plan is large and only later orders can outlast the horizon"
+            }
+            Unchecked::OutOfTime => "time ran out",
+        };
+        Some(format!(
+            "Whether a business that goes on past the horizon would order otherwise today was not \
+             checked, as {why}. To see, plan with --set horizon.tail_value=100%."
+        ))
+    }
+
+    fn going_concern(&self, other: &GoingConcern) -> String {
+        let order = |order: &Order| {
+            format!(
+                "{} of {} for {} months",
+                counted(order.nodes, "node"),
+                order.offer,
+                order.months
+            )
+        };
+        let today = match other.orders.as_slice() {
+            [] => "nothing".into(),
+            few @ ([_] | [_, _]) => few.iter().map(order).join(" and "),
+            many => {
+                let nodes: u64 = many.iter().map(|each| u64::from(each.nodes)).sum();
+                format!(
+                    "{} under {}",
+                    counted(nodes, "node"),
+                    counted(many.len() as u64, "contract")
+                )
+            }
+        };
+        let unproven = if other.within_gap { " (within the proven gap)" } else { "" };
+        format!(
+            "If the business goes on past {}, today's order would be {today}. That plan costs {} \
+             less if it does{unproven}, and {} more if not. See it with --set \
+             horizon.tail_value=100%.",
+            month_name(self.scenario, Month(self.scenario.horizon.months)),
+            self.side_figure(other.saving),
+            self.side_figure(other.cost_if_not),
+        )
+    }
+}
