@@ -92,6 +92,13 @@ impl Model {
     /// A dense 16-bit model of this size, with the proportions of Llama 3. `None` outside
     /// [`Model::PARAMETER_RANGE`].
     pub fn from_parameters(parameters: f64) -> Option<Self> {
+        const HEAD_SIZE: u32 = 128;
+        const MOST_KV_HEADS: u32 = 8;
+        const VOCABULARY: f64 = 128_256.0;
+        /// A small model's vocabulary is cut, so that one embedding table is at most this share of it.
+        const TABLE_SHARE: f64 = 0.15;
+        /// Three feed-forward matrices, each 3.5 times as wide as the model.
+        const FEED_FORWARD: f64 = 3.0 * 3.5;
         if !Self::PARAMETER_RANGE.contains(&parameters) {
             return None;
         }
@@ -99,14 +106,15 @@ impl Model {
         let width = 8192.0 * (parameters / 70e9).cbrt();
         let step = if width < 1024.0 { 128.0 } else { 1024.0 };
         let hidden = ((width / step).round() * step) as u32;
-        let heads = hidden / 128;
-        let kv_heads = heads.min(8);
-        let vocabulary = (0.15 * parameters / f64::from(hidden)).min(128_256.0) as u32;
+        let heads = hidden / HEAD_SIZE;
+        let kv_heads = heads.min(MOST_KV_HEADS);
+        let vocabulary = (TABLE_SHARE * parameters / f64::from(hidden)).min(VOCABULARY) as u32;
         let in_layers = parameters - product([2, vocabulary, hidden]);
-        let attention = product([2, hidden, heads + kv_heads, 128]);
-        let layers = (in_layers / (attention + 10.5 * product([hidden, hidden]))).round().max(1.0);
+        let attention = product([2, hidden, heads + kv_heads, HEAD_SIZE]);
+        let layers =
+            (in_layers / (attention + FEED_FORWARD * product([hidden, hidden]))).round().max(1.0);
         let width = ((in_layers / layers - attention) / product([3, hidden])).round() as u32;
-        let (layers, head_size) = (layers as u32, 128);
+        let (layers, head_size) = (layers as u32, HEAD_SIZE);
         let name = format!("{}B", (parameters / 1e6).round() / 1e3);
         Some(Self {
             assumed_shape: Some(format!(

@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::file::read_text;
 use super::{Context, Key, Problem, limits, yaml};
-use crate::catalog::{Calibration, Catalog, Constant, Term};
+use crate::catalog::{Calibration, Catalog, Term};
 
 /// No fit moves a constant by this factor, so a value that far off is a slip of the hand.
 const FURTHEST: f64 = 1e3;
@@ -49,48 +49,56 @@ fn parse(text: &str) -> Result<Calibration, Problem> {
     let mut calibration: Calibration = serde_yaml::from_str(text).map_err(malformed)?;
 
     let builtin = Catalog::builtin().calibration;
+    check(&calibration, &builtin)?;
+    fill_in(&mut calibration, &builtin);
+    Ok(calibration)
+}
+
+/// Refuses a figure that no fit could have given.
+fn check(calibration: &Calibration, builtin: &Calibration) -> Result<(), Problem> {
+    let out_of_range = |what: String| {
+        Err(Problem::new(format!("{what} is out of range"))
+            .help("the file as `fleetmix calibrate` wrote it"))
+    };
+    let is_near = |factor: f64| (1.0 / FURTHEST..=FURTHEST).contains(&factor);
     for (&constant, terms) in &calibration.constants {
+        let usual = builtin.constants.get(&constant).and_then(|terms| terms.get(&Term::Base));
         for (&term, &value) in terms {
-            let base = builtin.constants.get(&constant).and_then(|terms| terms.get(&Term::Base));
-            match base.filter(|_| term == Term::Base) {
-                Some(&base) => {
-                    check(constant, value, constant.to_raw(value) / constant.to_raw(base))
-                }
-                None => check(constant, value, value),
-            }?;
+            let factor = match (term, usual) {
+                (Term::Base, Some(&usual)) => constant.to_raw(value) / constant.to_raw(usual),
+                _ => value,
+            };
+            if !is_near(factor) {
+                return out_of_range(format!("{value} for {constant}"));
+            }
         }
     }
-    for (&constant, &factor) in calibration.corrections.iter().flat_map(|each| &each.factors) {
-        check(constant, factor, factor)?;
+    let mut factors = calibration.corrections.iter().flat_map(|each| &each.factors);
+    if let Some((constant, factor)) = factors.find(|(_, factor)| !is_near(**factor)) {
+        return out_of_range(format!("{factor} for {constant}"));
     }
-    let errors = calibration
-        .errors
-        .iter()
-        .map(|known| &known.error)
-        .chain(calibration.layout_errors.values());
-    let shares = errors.flat_map(|error| [error.median, error.p90]);
+    let errors = calibration.errors.iter().map(|known| &known.error);
+    let shares = errors
+        .chain(calibration.layout_errors.values())
+        .flat_map(|error| [error.median, error.p90]);
     let ages = calibration.corrections.iter().map(|correction| correction.age.abs());
     if !shares.chain(ages).all(|figure| (0.0..FURTHEST).contains(&figure)) {
-        return Err(Problem::new("an error or an age in the file is out of range"));
+        return out_of_range("an error or an age".into());
     }
+    Ok(())
+}
 
+/// Gives what the file lacks its built-in value.
+fn fill_in(calibration: &mut Calibration, builtin: &Calibration) {
     for (&constant, terms) in &builtin.constants {
         let own = calibration.constants.entry(constant).or_insert_with(|| terms.clone());
         if let Some(&base) = terms.get(&Term::Base) {
             own.entry(Term::Base).or_insert(base);
         }
     }
+    // The built-in errors describe only the built-in constants.
     if calibration.errors.is_empty() && calibration.constants == builtin.constants {
         calibration.errors.clone_from(&builtin.errors);
         calibration.layout_errors.clone_from(&builtin.layout_errors);
     }
-    Ok(calibration)
-}
-
-fn check(constant: Constant, value: f64, factor: f64) -> Result<(), Problem> {
-    if (1.0 / FURTHEST..=FURTHEST).contains(&factor) {
-        return Ok(());
-    }
-    Err(Problem::new(format!("{value} is out of range for {constant}"))
-        .help("the file as `fleetmix calibrate` wrote it"))
 }

@@ -48,32 +48,12 @@ pub(super) fn read(
     at: &Key,
     cx: &mut Context,
 ) -> Option<(Traffic, Trend)> {
-    let traced = requests.trace_shape.as_deref();
-    let is_all_from_trace = keys.peak.is_none() && keys.mean.is_none();
-    let shape = match (&keys.shape, traced) {
-        (Some(written), _) => shape::read(written, traced, &at.field("shape"), cx),
-        (None, Some(traced)) if is_all_from_trace => cx.check(at, shape::scaled(traced)),
-        (None, _) => {
-            if keys.mean.is_some() {
-                cx.assume(
-                    "A mean with no shape is taken as level demand, with no daily peak above it.",
-                );
-            }
-            Some(vec![Share(1.0)])
-        }
-    };
-    let levels = match (&keys.peak, &keys.mean, requests.trace_rate) {
-        (Some(_), Some(_), _) => cx.refuse(at, Problem::new("give peak or mean, not both")),
-        (Some(peak), ..) => levels(peak, keys, &requests.classes, months, &at.field("peak"), cx),
-        (_, Some(mean), _) => levels(mean, keys, &requests.classes, months, &at.field("mean"), cx),
-        (.., Some(rate)) => {
-            cx.assume(format!("With no peak given, a trace's busiest hour sets it: {rate}."));
-            Some(vec![rate; months as usize])
-        }
-        (.., None) => {
-            let problem = Problem::new("the demand is missing");
-            cx.refuse(at, problem.help("traffic: { peak: 120 req/s }, or mean in place of peak"))
-        }
+    let shape = read_shape(keys, requests, at, cx);
+    let levels = match (&keys.peak, &keys.mean) {
+        (Some(_), Some(_)) => cx.refuse(at, Problem::new("give peak or mean, not both")),
+        (Some(peak), None) => levels(peak, keys, &requests.classes, months, &at.field("peak"), cx),
+        (None, Some(mean)) => levels(mean, keys, &requests.classes, months, &at.field("mean"), cx),
+        (None, None) => traced_peak(requests, at, cx).map(|peak| vec![peak; months as usize]),
     };
     let first_figure = match keys.peak.as_ref().or(keys.mean.as_ref()) {
         Some(ShortOrMap::Map(changes)) => changes.keys().next().copied(),
@@ -99,6 +79,45 @@ pub(super) fn read(
     cx.check(at, check_size(peaks.iter().copied()))?;
     let live = (1..=months).map(Month).map(is_live).collect();
     Some((Traffic { peaks, live, shape }, trend))
+}
+
+/// The written shape; or else the trace's, if that gives the level too; or else a flat one.
+fn read_shape(
+    keys: &TrafficKeys,
+    requests: &Resolved,
+    at: &Key,
+    cx: &mut Context,
+) -> Option<Vec<Share>> {
+    let traced = requests.trace.as_ref().and_then(|trace| trace.shape.as_deref());
+    match (&keys.shape, traced) {
+        (Some(written), _) => shape::read(written, traced, &at.field("shape"), cx),
+        (None, Some(traced)) if keys.peak.is_none() && keys.mean.is_none() => {
+            if traced.contains(&0.0) {
+                cx.assume("Hours in which a trace has no requests are taken to be idle. If it is only a sample, give a shape.");
+            }
+            cx.check(at, shape::scaled(traced))
+        }
+        (None, _) => {
+            if keys.mean.is_some() {
+                cx.assume("A mean with no shape is taken as level demand, with no daily peak.");
+            }
+            Some(vec![Share(1.0)])
+        }
+    }
+}
+
+/// The peak of a workload that states none.
+fn traced_peak(requests: &Resolved, at: &Key, cx: &mut Context) -> Option<Rate> {
+    let cause = match requests.trace.as_ref().map(|trace| trace.rate) {
+        Some(Some(rate)) => {
+            cx.assume(format!("With no peak given, a trace's busiest hour sets it: {rate}."));
+            return Some(rate);
+        }
+        Some(None) => "the demand is missing, and the trace's times are too coarse to give it",
+        None => "the demand is missing",
+    };
+    let help = "traffic: { peak: 120 req/s }, or mean in place of peak";
+    cx.refuse(at, Problem::new(cause).help(help))
 }
 
 /// The stated level in each month, in requests.

@@ -39,6 +39,8 @@ impl Listing {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Contents {
     pub listings: Vec<Listing>,
+    /// Whether it is a table of quotes, in which a unit may have been mistaken.
+    pub is_quotes: bool,
     /// The headings of columns that mean nothing here.
     pub unread_columns: Vec<String>,
 }

@@ -88,41 +88,51 @@ pub(super) fn read(
     cx: &mut Context,
 ) -> Option<(Vec<Offer>, Vec<PriceList>)> {
     cx.limit(at, lists.as_slice().len(), limits::PRICE_LISTS, "price lists")?;
-    let read = lists.read_each(at, cx, |written, at, cx| {
-        let (keys, from) = match written {
-            ShortOrMap::Map(keys) => (keys, at.field("from")),
-            ShortOrMap::Short(name) => (
-                &ListKeys { from: OneOrList::One(name.clone()), ..ListKeys::default() },
-                at.clone(),
-            ),
-        };
-        cx.limit(&from, keys.from.as_slice().len(), limits::PRICE_LISTS, "price lists")?;
-        cx.require(&from, !keys.from.as_slice().is_empty(), "the list names no file")?;
-        cx.within(&at.field("max_nodes"), keys.max_nodes.unwrap_or(0), 0..=limits::NODES)?;
-        let files = keys.from.read_each(&from, cx, |name, at, cx| contents(name, keys, at, cx))?;
-        let listings = files.iter().flat_map(|file| &file.listings);
-        let filter = Filter::new(keys, listings, catalog, at, cx)?;
-        all(keys.from.as_slice().iter().zip(&files), &from, cx, |(name, file), at, cx| {
-            let mut tally = PriceList::new(name, file);
-            let mut offers = Vec::new();
-            for listing in &file.listings {
-                match filter.rejects(listing) {
-                    Some(why) => tally.filtered_out(listing, why),
-                    None => match offer_of(listing, name, keys, catalog, months, cx) {
-                        Ok(offer) => offers.push(offer),
-                        Err(why) => tally.unusable(listing, why),
-                    },
-                }
-                cx.limit(at, offers.len(), limits::OFFERS, "offers")?;
-            }
-            tally.offers = offers.len();
-            cx.assume(tally.assumption(file));
-            plausible::note(&offers, cx);
-            Some((offers, tally))
-        })
+    let read = lists.read_each(at, cx, |written, at, cx| match written {
+        ShortOrMap::Map(keys) => read_files(keys, at, &at.field("from"), catalog, months, cx),
+        ShortOrMap::Short(name) => {
+            let keys = ListKeys { from: OneOrList::One(name.clone()), ..ListKeys::default() };
+            read_files(&keys, at, at, catalog, months, cx)
+        }
     })?;
     let (offers, tallies): (Vec<_>, Vec<_>) = read.into_iter().flatten().unzip();
-    Some((offers.into_iter().flatten().collect(), tallies))
+    Some((offers.concat(), tallies))
+}
+
+/// Reads one item of `price_lists`, whose files are named at the key `from`.
+fn read_files(
+    keys: &ListKeys,
+    at: &Key,
+    from: &Key,
+    catalog: &Catalog,
+    months: u32,
+    cx: &mut Context,
+) -> Option<Vec<(Vec<Offer>, PriceList)>> {
+    let names = keys.from.as_slice();
+    cx.limit(from, names.len(), limits::PRICE_LISTS, "price lists")?;
+    cx.require(from, !names.is_empty(), "the list names no file")?;
+    cx.within(&at.field("max_nodes"), keys.max_nodes.unwrap_or(0), 0..=limits::NODES)?;
+    let files = keys.from.read_each(from, cx, |name, at, cx| contents(name, keys, at, cx))?;
+    let filter = Filter::new(keys, files.iter().flat_map(|file| &file.listings), catalog, at, cx)?;
+    all(names.iter().zip(&files), from, cx, |(name, file), at, cx| {
+        let (mut offers, mut tally) = (Vec::new(), PriceList::new(name, file));
+        for listing in &file.listings {
+            match filter.rejects(listing) {
+                Some(why) => tally.filtered_out(listing, why),
+                None => match offer_of(listing, name, keys, catalog, months, cx) {
+                    Ok(offer) => offers.push(offer),
+                    Err(why) => tally.unusable(listing, why),
+                },
+            }
+            cx.limit(at, offers.len(), limits::OFFERS, "offers")?;
+        }
+        tally.offers = offers.len();
+        cx.assume(tally.assumption(file));
+        if file.is_quotes {
+            plausible::note(&offers, cx);
+        }
+        Some((offers, tally))
+    })
 }
 
 fn contents(name: &str, keys: &ListKeys, at: &Key, cx: &mut Context) -> Option<Arc<Contents>> {

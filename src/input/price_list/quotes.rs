@@ -46,7 +46,7 @@ pub(super) fn read(mut table: Table, provider: &str, list: &ListKeys) -> Result<
         }
         listings.push(listing);
     }
-    Ok(Contents { listings, unread_columns })
+    Ok(Contents { listings, is_quotes: true, unread_columns })
 }
 
 /// Adds a row's prices to an earlier row of the same name, unless the two disagree on anything.

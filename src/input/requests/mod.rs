@@ -14,7 +14,7 @@ use super::limits::TRACE_CLASSES;
 use super::trace::{self, Cut, Hits};
 use super::{Context, Key, OneOrList, Problem, limits};
 use crate::scenario::{Burst, Levers, RequestClass, Sizes};
-use crate::units::{Rate, Share, Tokens};
+use crate::units::{Share, Tokens};
 
 /// The keys of one workload that are read here, and what they depend on.
 pub(super) struct Keys<'a> {
@@ -39,10 +39,7 @@ pub(super) struct Resolved {
     pub classes: Vec<RequestClass>,
     pub burst: Burst,
     pub levers: Levers,
-    /// The mean rate of a trace's busiest hour.
-    pub trace_rate: Option<Rate>,
-    /// A trace's requests in each hour of the day or week, if it covers a day.
-    pub trace_shape: Option<Vec<f64>>,
+    pub trace: Option<trace::Summary>,
 }
 
 /// Reads the keys of the workload at `at`.
@@ -74,8 +71,7 @@ pub(super) fn resolve(keys: &Keys, at: &Key, cx: &mut Context) -> Option<Resolve
     }
     let timing = trace.as_ref().and_then(|trace| trace.timing.clone());
     let burst = serving::burst(keys, timing.map(Burst::Trace), &at.field("burst"), cx);
-    let (trace_rate, trace_shape) = trace.map_or((None, None), |trace| (trace.rate, trace.shape));
-    Some(Resolved { classes, burst: burst?, levers: levers?, trace_rate, trace_shape })
+    Some(Resolved { classes, burst: burst?, levers: levers?, trace })
 }
 
 fn hit_rate(keys: &Keys) -> Share {

@@ -40,9 +40,8 @@ pub(super) fn tick(arrivals: &[Arrival], clock: Option<Clock>) -> Option<Seconds
 pub(super) fn spread_ties(arrivals: &mut [Arrival], tick: Seconds) {
     let mut random = ChaCha8Rng::seed_from_u64(0);
     for tied in arrivals.chunk_by_mut(|a, b| a.time == b.time) {
-        let mut delays: Vec<f64> = tied.iter().map(|_| random.random()).collect();
-        delays.sort_by(f64::total_cmp);
-        tied.iter_mut().zip(delays).for_each(|(each, delay)| each.time += tick * delay);
+        tied.iter_mut().for_each(|each| each.time += tick * random.random::<f64>());
+        tied.sort_by(|a, b| a.time.0.total_cmp(&b.time.0));
     }
 }
 

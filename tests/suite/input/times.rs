@@ -60,7 +60,7 @@ fn a_burst_on_each_counted_minute_stays_a_burst() {
 #[test]
 fn dates_with_no_time_give_only_lengths() {
     let file = table("date,input,output", requests(|day, _| format!("2027-03-1{day},900,80")));
-    assert_refused(traced(&file, &[]), "the demand is missing");
+    assert_refused(traced(&file, &[]), "too coarse");
     assert!(timing(&traced(&file, &["workloads.a.traffic.peak=1 req/s"]).unwrap()).is_none());
 }
 
@@ -68,7 +68,9 @@ fn dates_with_no_time_give_only_lengths() {
 fn a_column_of_dates_keeps_the_days_of_a_trace_apart() {
     // Each of ten days has 300 requests in one minute, which is 300 in its busiest hour.
     let rows = requests(|day, second| format!("2027-03-1{day},14:00:{second:04.1},900,80"));
-    assert_relative_eq!(peak(traced(table("date,time,input,output", rows), &[])), 300.0 / 3600.0);
+    let loaded = traced(table("date,time,input,output", rows), &[]);
+    assert!(loaded.as_ref().unwrap().scenario.assumptions.concat().contains("taken to be idle"));
+    assert_relative_eq!(peak(loaded), 300.0 / 3600.0);
 
     let mut workbook = Workbook::new();
     let sheet = workbook.add_worksheet();
