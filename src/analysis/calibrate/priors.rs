@@ -91,6 +91,7 @@ const FACTORS: &[(Constant, &[Term], f64)] = &[
     (ExpertKnee, &[Power], 0.5),
     (Evenness, &[SharedExpert], 0.7),
     (Convoy, ENGINES, 0.4),
+    (Convoy, FAMILIES, 0.2),
 ];
 
 /// What a few measurements may change for their own chip and model, with each factor's spread.

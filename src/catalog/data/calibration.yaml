@@ -5,157 +5,163 @@ format: 1
 corrections: []
 constants:
   weight_read:
-    base: 0.8308
-    amd: 1.646
+    base: 0.8304
+    amd: 1.644
   expert_read:
-    base: 0.8573
-    amd: 1.481
-    unpacked: 1.718
+    base: 0.8575
+    amd: 1.468
+    unpacked: 1.722
   kv_read:
-    base: 0.8252
-    ampere: 0.9921
-    hopper: 0.9633
-    blackwell: 1.261
-    cdna3: 1.085
-    cdna4: 1.079
-    gddr: 0.7974
+    base: 0.8244
+    ampere: 0.9914
+    hopper: 0.9498
+    blackwell: 1.296
+    cdna3: 1.086
+    cdna4: 1.069
+    gddr: 0.7965
     gddr6: 1.276
-    gddr7: 0.6251
+    gddr7: 0.624
   matrix:
-    base: 0.5618
-    amd: 1.912
-    ampere: 0.7555
-    hopper: 0.8564
-    blackwell: 1.276
-    cdna3: 1.377
-    cdna4: 1.099
-    gddr: 1.212
+    base: 0.5631
+    amd: 1.924
+    ampere: 0.755
+    hopper: 0.8643
+    blackwell: 1.257
+    cdna3: 1.368
+    cdna4: 1.111
+    gddr: 1.208
     gddr6: 1.426
-    gddr7: 0.8499
-    trtllm: 0.6507
-    power: 0.727
+    gddr7: 0.8472
+    trtllm: 0.6532
+    power: 0.7294
   fp4:
-    base: 0.8228
+    base: 0.8204
   prefill_attention:
-    base: 0.5902
+    base: 0.5891
   decode_attention:
-    base: 0.6943
+    base: 0.6953
   link:
-    base: 0.6834
-    ampere: 0.9702
-    hopper: 0.7494
-    blackwell: 0.8502
-    cdna3: 0.8352
-    cdna4: 0.9412
-    gddr: 1.63
+    base: 0.6825
+    ampere: 0.9699
+    hopper: 0.7554
+    blackwell: 0.8493
+    cdna3: 0.8323
+    cdna4: 0.9448
+    gddr: 1.623
   network:
-    base: 0.5551
+    base: 0.5549
   acceptance:
-    base: 0.6871
+    base: 0.6914
   launch:
-    amd: 1.24
+    amd: 1.239
     ampere: 0.9984
-    hopper: 1.156
-    blackwell: 0.8775
-    cdna3: 1.13
-    cdna4: 0.9341
-    gddr: 0.9844
+    hopper: 1.154
+    blackwell: 0.8792
+    cdna3: 1.131
+    cdna4: 0.9329
+    gddr: 0.9857
     vllm: 1.177
-    sglang: 0.9502
-    trtllm: 0.9503
-    atom: 0.9904
-    fp4_experts: 0.7343
-    power: 0.6245
+    sglang: 0.9515
+    trtllm: 0.9499
+    atom: 0.9902
+    fp4_experts: 0.7351
+    power: 0.6228
   layer_us:
-    base: 34.99
+    base: 34.88
   expert_layer_us:
-    base: 22.47
-    age: 3.107
+    base: 22.5
+    age: 3.119
   latent_layer_us:
-    base: 25.2
-    amd: 2.323
-    age: 5.887
+    base: 25.22
+    amd: 2.322
+    age: 5.884
   indexer_layer_us:
-    base: 58.08
+    base: 58.14
   recurrent_layer_us:
-    base: 33.88
+    base: 34.91
   quantise_layer_us:
-    base: 19.87
+    base: 19.86
   step_us:
-    base: 157.9
+    base: 157.4
   sequence_us:
-    base: 6.162
-    vllm: 1.807
-    sglang: 0.8742
-    trtllm: 0.5775
-    atom: 0.9209
+    base: 6.283
+    vllm: 1.814
+    sglang: 0.8928
+    trtllm: 0.5728
+    atom: 0.9117
   eager_layer_us:
-    base: 124.9
+    base: 119.1
   eager_extra_us:
-    base: 535.5
-    vllm: 0.6637
-    sglang: 1.615
-    trtllm: 1.748
-    atom: 0.6575
+    base: 509.8
+    vllm: 0.6255
+    sglang: 1.601
+    trtllm: 1.797
+    atom: 0.6722
   link_latency_us:
-    base: 2.534
+    base: 2.524
   pcie_latency_us:
-    base: 8.124
+    base: 8.126
   network_latency_us:
-    base: 66.06
+    base: 66.04
   request_us:
-    base: 21470.0
-    amd: 2.407
+    base: 21400.0
+    amd: 2.618
   tokenise_us:
-    base: 3.782
+    base: 3.392
   elementwise_bytes:
-    base: 25.72
+    base: 25.79
   routing_bytes:
-    base: 4.057
+    base: 4.042
   paging_bytes:
-    base: 51.38
+    base: 50.32
   dense_knee:
-    base: 0.7292
+    base: 0.7208
   expert_knee:
-    base: 1.071
-    power: 0.3764
+    base: 1.061
+    power: 0.3785
   link_knee:
-    base: 2.512
+    base: 2.537
   narrow_expert:
-    base: 90.62
+    base: 90.19
   block_scaling:
-    base: 1.178
+    base: 1.174
   unpacking:
-    base: 2.074
+    base: 2.078
   evenness:
-    base: 0.2275
-    shared_expert: 2.356
+    base: 0.23
+    shared_expert: 2.406
   imbalance:
-    base: 13.16
+    base: 13.2
   decode_imbalance:
-    base: 0.2912
+    base: 0.2893
   wide_imbalance:
-    base: 0.1553
+    base: 0.1545
   pipeline_bubble:
-    base: 0.3516
+    base: 0.3501
   own_prefill:
-    base: 0.7723
+    base: 0.7502
   restart_us:
-    base: 49430.0
+    base: 55780.0
   opening_burst:
-    base: 0.05727
+    base: 0.05475
   convoy:
-    base: 0.1641
-    vllm: 0.8241
-    sglang: 1.944
-    trtllm: 0.9075
-    atom: 0.8317
+    base: 0.1727
+    ampere: 1.0
+    hopper: 0.9072
+    blackwell: 1.268
+    cdna3: 1.052
+    cdna4: 0.8315
+    gddr: 1.044
+    vllm: 0.8198
+    sglang: 1.95
+    trtllm: 0.8801
+    atom: 0.8667
   clumping:
-    base: 8.579
+    base: 8.001
   rank_clumping:
-    base: 4.131
+    base: 4.343
   run_tokens:
-    base: 7330000.0
+    base: 7385000.0
 errors:
 - family: ampere
   kind: dense
@@ -163,7 +169,7 @@ errors:
   - a100-80gb
   error:
     rows: 25
-    median: 0.024
+    median: 0.02427
     p90: 0.1043
 - family: ampere
   kind: mixture-of-experts
@@ -171,8 +177,8 @@ errors:
   - a100-80gb
   error:
     rows: 10
-    median: 0.043
-    p90: 0.107
+    median: 0.04346
+    p90: 0.1078
 - family: hopper
   kind: dense
   gpus:
@@ -180,8 +186,8 @@ errors:
   - h200-sxm
   error:
     rows: 285
-    median: 0.0653
-    p90: 0.1869
+    median: 0.06728
+    p90: 0.1878
 - family: hopper
   kind: mixture-of-experts
   gpus:
@@ -189,24 +195,24 @@ errors:
   - h200-sxm
   error:
     rows: 236
-    median: 0.07289
-    p90: 0.2169
+    median: 0.07334
+    p90: 0.2151
 - family: hopper
   kind: latent-attention
   gpus:
   - h200-sxm
   error:
     rows: 82
-    median: 0.07723
-    p90: 0.1447
+    median: 0.07657
+    p90: 0.1458
 - family: hopper
   kind: hybrid
   gpus:
   - h200-sxm
   error:
     rows: 15
-    median: 0.1749
-    p90: 0.304
+    median: 0.1702
+    p90: 0.3053
 - family: blackwell
   kind: dense
   gpus:
@@ -214,8 +220,8 @@ errors:
   - gb200
   error:
     rows: 64
-    median: 0.04605
-    p90: 0.08049
+    median: 0.04494
+    p90: 0.08063
 - family: blackwell
   kind: mixture-of-experts
   gpus:
@@ -224,8 +230,8 @@ errors:
   - gb200
   error:
     rows: 259
-    median: 0.0487
-    p90: 0.1628
+    median: 0.04775
+    p90: 0.1633
 - family: blackwell
   kind: latent-attention
   gpus:
@@ -234,8 +240,8 @@ errors:
   - gb200
   error:
     rows: 149
-    median: 0.07777
-    p90: 0.2145
+    median: 0.07457
+    p90: 0.213
 - family: blackwell
   kind: hybrid
   gpus:
@@ -243,23 +249,23 @@ errors:
   - b300
   error:
     rows: 43
-    median: 0.08082
-    p90: 0.3262
+    median: 0.08473
+    p90: 0.325
 - family: cdna3
   kind: dense
   gpus:
   - mi300x
   error:
     rows: 68
-    median: 0.06881
-    p90: 0.1874
+    median: 0.06838
+    p90: 0.1862
 - family: cdna3
   kind: mixture-of-experts
   gpus:
   - mi325x
   error:
     rows: 60
-    median: 0.07445
+    median: 0.07504
     p90: 0.1395
 - family: cdna3
   kind: latent-attention
@@ -267,32 +273,32 @@ errors:
   - mi300x
   error:
     rows: 30
-    median: 0.1104
-    p90: 0.556
+    median: 0.1091
+    p90: 0.5542
 - family: cdna4
   kind: dense
   gpus:
   - mi355x
   error:
     rows: 35
-    median: 0.07368
-    p90: 0.229
+    median: 0.0742
+    p90: 0.2288
 - family: cdna4
   kind: mixture-of-experts
   gpus:
   - mi355x
   error:
     rows: 63
-    median: 0.04244
-    p90: 0.158
+    median: 0.04301
+    p90: 0.1579
 - family: cdna4
   kind: latent-attention
   gpus:
   - mi355x
   error:
     rows: 63
-    median: 0.1191
-    p90: 0.2737
+    median: 0.1193
+    p90: 0.273
 - family: gddr
   kind: dense
   gpus:
@@ -300,8 +306,8 @@ errors:
   - rtx-pro-6000
   error:
     rows: 21
-    median: 0.07073
-    p90: 0.3222
+    median: 0.07017
+    p90: 0.3219
 - family: gddr
   kind: mixture-of-experts
   gpus:
@@ -311,14 +317,14 @@ errors:
   - rtx-pro-6000
   error:
     rows: 92
-    median: 0.06844
-    p90: 0.1982
+    median: 0.06834
+    p90: 0.1981
 layout_errors:
   pipeline:
     rows: 49
-    median: 0.111
-    p90: 0.2336
+    median: 0.1113
+    p90: 0.233
   wide:
     rows: 66
-    median: 0.26
-    p90: 0.9993
+    median: 0.2593
+    p90: 0.9984

@@ -85,7 +85,7 @@ fn the_shipped_constants_are_the_fit_and_hold_on_pairs_left_out() {
     assert_eq!((plain.rows, disaggregated.rows), (1600, 206));
     within(plain.throughput, 0.07, 0.215);
     within(plain.tpot, 0.066, 0.19);
-    within(plain.ttft, 0.24, 0.8);
+    within(plain.ttft, 0.23, 0.7);
     within(disaggregated.throughput, 0.17, 0.62);
     within(disaggregated.tpot, 0.155, 0.45);
 
@@ -97,6 +97,14 @@ fn the_shipped_constants_are_the_fit_and_hold_on_pairs_left_out() {
         {
             assert!(spread.bias.abs() <= 0.1, "{chip}: {spread:?}");
         }
+        // Two chips are known to miss that bound on the time to first token.
+        let bound = match &*chip {
+            "h100-sxm" => 0.165,
+            "mi325x" => 0.235,
+            _ => 0.1,
+        };
+        let ttft = errors.ttft.filter(|each| each.rows >= 20);
+        assert!(ttft.is_none_or(|ttft| ttft.bias.abs() <= bound), "{chip}: {ttft:?}");
     }
 }
 
