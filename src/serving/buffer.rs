@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::profile::Profile;
 use super::trace_peaks::TracePeaks;
-use crate::scenario::{Burst, Latency, Sizes};
+use crate::scenario::{Burst, Latency, Serving, Sizes, Workload};
 use crate::units::{Rate, Seconds, Share};
 
 /// The TPOT taken for a reply's length in time where the target gives none.
@@ -22,6 +22,11 @@ const TYPICAL_PREFILL: Seconds = Seconds(1.0 / 3000.0);
 const TYPICAL_DECODE: Seconds = Seconds(0.04);
 /// Replies too short to absorb this stall are protected by small steps, and not by spare replicas.
 const SHORTEST_STALL: Seconds = Seconds(0.2);
+/// The share of a reply's time for which it may be stalled.
+const STALL_SHARE: f64 = 0.3;
+/// The prompt tokens that take about as long, on any chip, as a token of a reply and as a request.
+const PER_REPLY_TOKEN: f64 = 20.0;
+const PER_REQUEST: f64 = 500.0;
 /// Standard deviations of the requests in flight.
 const DEVIATIONS: f64 = 0.7;
 /// Prompts in the time that one may wait.
@@ -55,10 +60,10 @@ impl Smoothing {
         let first_token = TYPICAL_WAIT + TYPICAL_PREFILL * profile.fresh;
         let reply = TYPICAL_DECODE * profile.decoded;
         // A prompt that meets another delays its own first token, or stalls a reply.
-        let window = first_token.min((reply * 0.3).max(SHORTEST_STALL));
+        let window = first_token.min((reply * STALL_SHARE).max(SHORTEST_STALL));
         let window = if times_replies { window } else { first_token };
-        // Roughly the share of a replica's time that prompts take, on any chip.
-        let in_prompts = profile.fresh / (profile.fresh + 20.0 * profile.decoded + 500.0);
+        let in_prompts =
+            profile.fresh / (profile.fresh + PER_REPLY_TOKEN * profile.decoded + PER_REQUEST);
         let spare = Rate(SPARE_PROMPTS * in_prompts / window.0);
         Self { gap_scv, lifetime, typical: first_token + reply, spare }
     }
@@ -80,6 +85,9 @@ impl Smoothing {
 pub(super) struct Buffer {
     smoothing: Smoothing,
     peak: Peak,
+    /// What each class's predicted capacities are divided by, because its bursts are that much
+    /// higher than the workload's. Otherwise every class would be bought for the roughest one's.
+    pub roughness: Vec<f64>,
 }
 
 #[derive(Debug, Clone)]
@@ -90,26 +98,32 @@ enum Peak {
 
 impl Buffer {
     pub fn new(
-        smoothing: Smoothing,
-        burst: &Burst,
-        latency: Latency,
+        workload: &Workload,
+        serving: &Serving,
         classes: &[(Share, &Sizes)],
+        smoothing: Smoothing,
     ) -> Self {
-        let peak = match (burst, smoothing.lifetime) {
+        let peak = match (&serving.burst, smoothing.lifetime) {
             (Burst::Random { peak, .. }, _) => Peak::Stated(*peak),
             (Burst::Trace(_), None) => Peak::Stated(1.0),
             (Burst::Trace(trace), Some(lifetime)) => {
-                Peak::Measured(Arc::new(TracePeaks::new(trace.clone(), latency, lifetime, classes)))
+                let peaks = TracePeaks::new(trace.clone(), serving.latency, lifetime, classes);
+                Peak::Measured(Arc::new(peaks))
             }
         };
-        Self { smoothing, peak }
+        let roughness = match &peak {
+            // A measured capacity stays as it was given, so the buffer must cover every class.
+            Peak::Measured(peaks) if workload.measured.is_empty() => peaks.roughness(),
+            _ => vec![1.0; classes.len()],
+        };
+        Self { smoothing, peak, roughness }
     }
 
     /// The whole factor on this demand.
     pub fn factor(&self, demand: Rate) -> f64 {
         let burst = match &self.peak {
             Peak::Stated(peak) => *peak,
-            Peak::Measured(peaks) => peaks.at(demand),
+            Peak::Measured(peaks) => peaks.at(demand, &self.roughness),
         };
         burst * self.smoothing.factor(demand * burst)
     }

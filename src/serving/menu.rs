@@ -55,7 +55,7 @@ impl WorkloadMenu {
             whole.min(prefill + decode)
         };
         let weights = (0..workload.classes.len()).into_par_iter().map(weight).collect();
-        Self { weights, deployments, rejected, buffer: predictor.as_ref().map(Predictor::buffer) }
+        Self { weights, deployments, rejected, buffer: predictor.map(|predictor| predictor.buffer) }
     }
 
     /// The factor on this demand that bursts and the size of the fleet call for: at least 1, and

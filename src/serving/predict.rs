@@ -28,6 +28,7 @@ pub(super) struct Predictor<'a> {
     /// The candidates on each chip that the workload has not measured.
     by_chip: Vec<Vec<Arc<Candidate>>>,
     classes: Vec<(Share, &'a Sizes)>,
+    pub buffer: Buffer,
     whole: Promise,
     by_class: Vec<Promise>,
     by_mix: Mutex<BTreeMap<Vec<usize>, Promise>>,
@@ -49,9 +50,12 @@ impl<'a> Predictor<'a> {
             .collect::<Option<Vec<_>>>()?;
         let Serving { latency, burst, levers, max_context, .. } = serving;
         let whole = Promise::of_mix(&classes, *latency, burst, *levers, *max_context);
+        let buffer = Buffer::new(workload, serving, &classes, whole.smoothing());
         let by_class = match classes.len() {
             1 => vec![whole.clone()],
-            _ => classes.par_iter().map(|class| whole.to_part(&[*class])).collect(),
+            _ => (classes.par_iter().zip(&buffer.roughness))
+                .map(|(class, &roughness)| whole.to_part(&[*class]).with_roughness(roughness))
+                .collect(),
         };
         let by_mix = Mutex::new([((0..classes.len()).collect(), whole.clone())].into());
         let by_chip = (scenario.catalog.accelerators.iter())
@@ -59,12 +63,7 @@ impl<'a> Predictor<'a> {
             .map(|chip| candidates::on_chip(scenario, serving, chip).map(Arc::new).collect())
             .collect();
         let calibration = &scenario.catalog.calibration;
-        Some(Self { calibration, serving, by_chip, classes, whole, by_class, by_mix })
-    }
-
-    pub fn buffer(&self) -> Buffer {
-        let Serving { burst, latency, .. } = self.serving;
-        Buffer::new(self.whole.smoothing(), burst, *latency, &self.classes)
+        Some(Self { calibration, serving, by_chip, classes, buffer, whole, by_class, by_mix })
     }
 
     /// Every deployment that an offer can host.

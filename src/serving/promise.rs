@@ -13,6 +13,10 @@ use crate::units::{Rate, Seconds, Share, Tokens};
 
 /// The largest fleet whose smoothing is credited. The formulas grow hopeful for steadier arrivals.
 pub(super) const LARGE_FLEET: f64 = 12.0;
+/// The smaller fleets in which a capacity must hold too.
+const SMALL_FLEETS: [f64; 5] = [1.0, 2.0, 3.0, 5.0, 8.0];
+/// The power of its gaps' unevenness by which a small fleet's rate falls short of a large one's.
+const CURVATURE: f64 = 0.8;
 /// The smallest step worth running, in tokens.
 const SMALLEST_CHUNK: f64 = 256.0;
 /// How closely the most load is found.
@@ -35,6 +39,8 @@ pub(crate) struct Promise {
     smoothing: Smoothing,
     /// These requests' share of the workload.
     share: Share,
+    /// How many times higher their bursts are than the workload's buffer allows for.
+    roughness: f64,
 }
 
 impl Promise {
@@ -58,13 +64,17 @@ impl Promise {
     ) -> Self {
         let profile = Arc::new(Profile::new(classes, latency.percentile));
         let smoothing = Smoothing::new(&profile, latency, burst);
-        Self { profile, latency, levers, max_context, smoothing, share: Share(1.0) }
+        Self { profile, latency, levers, max_context, smoothing, share: Share(1.0), roughness: 1.0 }
     }
 
     /// The same promise to some of the classes, under the whole workload's buffer.
     pub(super) fn to_part(&self, classes: &[(Share, &Sizes)]) -> Self {
         let profile = Arc::new(Profile::new(classes, self.latency.percentile));
         Self { profile, share: classes.iter().map(|(share, _)| *share).sum(), ..self.clone() }
+    }
+
+    pub(super) fn with_roughness(self, roughness: f64) -> Self {
+        Self { roughness, ..self }
     }
 
     pub(super) fn smoothing(&self) -> Smoothing {
@@ -127,9 +137,10 @@ impl Promise {
     /// and the rate in a large one.
     fn in_any_fleet(&self, server: &Server, large: Rate) -> Rate {
         let alone = self.search(&self.queue(server, 1.0)).rate;
-        let rates = [1.0, 2.0, 3.0, 5.0, 8.0].map(|replicas: f64| {
-            let roughness = (1.0 / replicas - 1.0 / LARGE_FLEET) / (1.0 - 1.0 / LARGE_FLEET);
-            let each = large - (large - alone) * roughness.powf(0.8);
+        let rates = SMALL_FLEETS.map(|replicas| {
+            // The others lie between those two, by how uneven their gaps still are.
+            let uneven = (1.0 / replicas - 1.0 / LARGE_FLEET) / (1.0 - 1.0 / LARGE_FLEET);
+            let each = large - (large - alone) * uneven.powf(CURVATURE);
             each * self.smoothing.factor(each * (replicas / self.share.0))
         });
         rates.into_iter().fold(large, Rate::min)
@@ -140,7 +151,7 @@ impl Promise {
             return Err(self.nearest_miss(&server));
         }
         let Found { limit, gate, prefill_share, .. } = large;
-        let rate = rate * RATE_KEPT;
+        let rate = rate * RATE_KEPT / self.roughness;
         Ok(Capacity { rate, server, limit, gate, prefill_share, promise: self.clone() })
     }
 
@@ -185,19 +196,16 @@ impl Promise {
     /// The part of the promise that a steady state breaks.
     fn broken(&self, state: &Loaded) -> Option<Limit> {
         let (role, allowed) = (state.role(), (Share(1.0) - self.latency.percentile) * MISSES_KEPT);
-        let limit = if self
-            .tpot(role)
-            .is_some_and(|target| state.misses_tpot(target * TPOT_KEPT) > allowed)
-        {
+        let breaks_tpot = |target: Seconds| state.misses_tpot(target * TPOT_KEPT) > allowed;
+        let breaks_ttft = |target: Seconds| state.misses_ttft(target * TTFT_KEPT) > allowed;
+        let limit = if self.tpot(role).is_some_and(breaks_tpot) {
             Limit::Tpot
-        } else if self
-            .ttft(role)
-            .is_some_and(|target| state.misses_ttft(target * TTFT_KEPT) > allowed)
-        {
+        } else if self.ttft(role).is_some_and(breaks_ttft) {
             Limit::Ttft
         } else {
             return None;
         };
+        // A full cache is the cause if it accounts for half of the misses allowed.
         Some(if state.finds_cache_full() > allowed * 0.5 { Limit::Memory } else { limit })
     }
 
@@ -242,11 +250,13 @@ pub(super) fn highest<'a>(
         if accepts(state.as_ref()) { state } else { None }
     };
     let most = queue.most_arrivals();
-    let mut lower = (1..=9).map(|power| most / 6_f64.powi(power));
+    // Down to a ten-millionth of that, in strides, and then by bisection.
+    const STRIDE: f64 = 6.0;
+    let mut lower = (1..=9).map(|power| most / STRIDE.powi(power));
     let Some((mut low, mut best)) = lower.find_map(|low| Some((low, attempt(low)?))) else {
         return (0.0, None);
     };
-    let mut high = low * 6.0;
+    let mut high = low * STRIDE;
     while high > low * RESOLUTION {
         let middle = (low * high).sqrt();
         match attempt(middle) {

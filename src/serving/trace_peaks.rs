@@ -6,12 +6,12 @@
 
 use std::sync::{Arc, OnceLock};
 
-use itertools::{Itertools, iproduct};
+use itertools::{Itertools, izip};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use crate::scenario::{Burst, Latency, Size, Sizes, Trace};
+use crate::scenario::{Arrival, Burst, Latency, Size, Sizes, Trace};
 use crate::units::{Rate, Seconds, Share, Tokens};
 
 /// The multiples of a trace's own rate at which its peak is measured, each twice the last.
@@ -22,6 +22,14 @@ const MOST_REQUESTS: usize = 400_000;
 const LONG_WAIT: f64 = 0.5;
 /// A long stall, as a share of the time that a reply may take.
 const LONG_STALL: f64 = 0.33;
+/// A short reply may be stalled for this many times as long as it may take.
+const SHORT_STALL: f64 = 1.5;
+/// The share of the allowed misses that waits may cause.
+const MISSES_KEPT: f64 = 0.9;
+/// The target is the whole workload's, so a small class may take this share of all its misses,
+const CLASS_MISSES: f64 = 0.5;
+/// as long as that is no more than this many times its own part.
+const MOST_MISSES: f64 = 5.0;
 
 #[derive(Debug)]
 pub(super) struct TracePeaks {
@@ -32,7 +40,16 @@ pub(super) struct TracePeaks {
     delays: [Seconds; 2],
     /// The prompt and reply tokens that each class brings to the workload's mean request.
     planned: Vec<[Tokens; 2]>,
-    at_speed: [OnceLock<f64>; SPEEDS.len()],
+    at_speed: [OnceLock<Peaks>; SPEEDS.len()],
+}
+
+/// The peaks at one speed, each the worse of prompts and replies.
+#[derive(Debug)]
+struct Peaks {
+    /// Of all requests.
+    whole: f64,
+    /// Of each class on replicas of its own. Empty if there is only one.
+    by_class: Vec<f64>,
 }
 
 /// When each request comes, in seconds, and its tokens.
@@ -55,14 +72,14 @@ impl TracePeaks {
         let short = replies.get((replies.len() as f64 * (2.0 * miss).min(0.5)) as usize);
         let stall = latency.tpot.zip(short).map(|(tpot, &tokens)| {
             let mean = lifetime - latency.ttft.unwrap_or_default();
-            (mean * LONG_STALL).min(tpot * (1.5 * f64::from(tokens)))
+            (mean * LONG_STALL).min(tpot * (SHORT_STALL * f64::from(tokens)))
         });
         let wait = latency.ttft.map(|ttft| ttft * LONG_WAIT);
         let planned =
             classes.iter().map(|(share, sizes)| [sizes.input * share.0, sizes.output * share.0]);
         Self {
             trace,
-            miss: miss * 0.9,
+            miss: miss * MISSES_KEPT,
             delays: [
                 wait.into_iter().chain(stall).fold(lifetime, Seconds::min),
                 lifetime * LONG_STALL,
@@ -72,47 +89,70 @@ impl TracePeaks {
         }
     }
 
-    /// The factor on this demand, at least the usual burst.
-    pub fn at(&self, demand: Rate) -> f64 {
+    /// How many times higher each class's peak is than the whole workload's, and at least 1, when
+    /// there is so much traffic that only lasting bursts are left.
+    pub fn roughness(&self) -> Vec<f64> {
+        if self.planned.len() == 1 {
+            return vec![1.0];
+        }
+        let Peaks { whole, by_class } = self.peaks(SPEEDS.len() - 1);
+        by_class.iter().map(|peak| (peak / whole).max(1.0)).collect()
+    }
+
+    /// The factor on this demand, where each class's capacities already allow for its `roughness`.
+    pub fn at(&self, demand: Rate, roughness: &[f64]) -> f64 {
         let speed = (demand / self.trace.rate).clamp(SPEEDS[0], SPEEDS[SPEEDS.len() - 1]);
         let place = (speed / SPEEDS[0]).log2();
-        let [below, above] = [place.floor(), place.ceil()].map(|place| {
-            let place = place as usize;
-            SPEEDS[place] * self.at_speed[place].get_or_init(|| self.measure(place))
+        let [below, above] = [place.floor() as usize, place.ceil() as usize].map(|place| {
+            let Peaks { whole, by_class } = self.peaks(place);
+            let left = by_class.iter().zip(roughness).map(|(peak, allowed)| peak / allowed);
+            SPEEDS[place] * left.fold(*whole, f64::max)
         });
         (below + (above - below) * (place.fract().exp2() - 1.0)) / speed
     }
 
-    /// The worst peak of prompts or replies: of all requests, or of a class with its own replicas.
-    fn measure(&self, place: usize) -> f64 {
+    fn peaks(&self, place: usize) -> &Peaks {
+        self.at_speed[place].get_or_init(|| self.measure(place))
+    }
+
+    fn measure(&self, place: usize) -> Peaks {
         let fastest = (MOST_REQUESTS / self.trace.arrivals.len()).max(1) as f64;
         let speed = SPEEDS[place].min(fastest);
         // Past the last speed random arrivals would be smoother still, so they count as even.
         let is_last = speed < SPEEDS[place] || place + 1 == SPEEDS.len();
         let (rate, length) = (self.trace.rate * speed, self.trace.length / speed.min(1.0));
         let all = self.trace.at_rate(rate).take_while(|each| each.time < length).collect_vec();
+
+        let peak = |arrivals: &[Arrival], planned: [Tokens; 2]| {
+            let part = CLASS_MISSES * all.len() as f64 / arrivals.len() as f64;
+            let miss = (self.miss * part.clamp(1.0, MOST_MISSES)).min(0.5);
+            let lengths: [fn(Size) -> u32; 2] = [|size| size.input, |size| size.output];
+            let peaks =
+                izip!(lengths, self.delays, planned).filter_map(|(tokens, delay, planned)| {
+                    let real =
+                        arrivals.iter().map(|each| (each.time.0, f64::from(tokens(each.size))));
+                    let real = real.collect_vec();
+                    let even = real.iter().map(|(_, tokens)| tokens).sum::<f64>() / length.0;
+                    let patience = Patience { delay: delay.0, miss };
+                    let peak = (even > 0.0).then(|| match patience.needs(&real, even) {
+                        server if is_last => server / even,
+                        server => patience.tolerates(&shuffled(&real, length), server, even),
+                    })?;
+                    // The busiest hour's requests may be longer than the whole trace's.
+                    Some(peak * even / (planned.0 * rate.0))
+                });
+            // One even hour does not show that every hour is.
+            peaks.fold(Burst::USUAL_PEAK, f64::max)
+        };
+
         let means = [0, 1].map(|part| self.planned.iter().map(|tokens| tokens[part]).sum());
-        let classes = self.planned.iter().zip(0..).filter(|_| self.planned.len() > 1);
-        let classes = classes.map(|(planned, class)| (*planned, Some(class)));
-        let parts: [fn(Size) -> u32; 2] = [|size| size.input, |size| size.output];
-        let streams = iproduct!(classes.chain([(means, None)]), 0..2);
-        let peaks = streams.filter_map(|((planned, class), part)| {
-            let own = all.iter().filter(|each| class.is_none_or(|class| each.class == class));
-            let real =
-                own.map(|each| (each.time.0, f64::from(parts[part](each.size)))).collect_vec();
-            let even = real.iter().map(|(_, tokens)| tokens).sum::<f64>() / length.0;
-            // The target is the whole workload's, so a small class may take half of its misses.
-            let miss = self.miss * (0.5 * all.len() as f64 / real.len() as f64).clamp(1.0, 5.0);
-            let patience = Patience { delay: self.delays[part].0, miss: miss.min(0.5) };
-            let peak = (even > 0.0).then(|| match patience.needs(&real, even) {
-                server if is_last => server / even,
-                server => patience.tolerates(&shuffled(&real, length), server, even),
-            })?;
-            // The busiest hour's requests may be longer than the whole trace's.
-            Some(peak * even / (planned[part].0 * rate.0))
-        });
-        // One even hour does not show that every hour is.
-        peaks.fold(Burst::USUAL_PEAK, f64::max)
+        let mut classes = vec![Vec::new(); self.planned.len()];
+        all.iter().for_each(|each| classes[each.class as usize].push(*each));
+        let by_class = classes.iter().zip(&self.planned).filter(|_| self.planned.len() > 1);
+        Peaks {
+            whole: peak(&all, means),
+            by_class: by_class.map(|(arrivals, planned)| peak(arrivals, *planned)).collect(),
+        }
     }
 }
 

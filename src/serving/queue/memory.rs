@@ -5,6 +5,10 @@ use crate::units::Tokens;
 
 /// A replica that could not recover from a full cache may be this likely to find it so.
 const NEVER: f64 = 1e-3;
+/// Halfin and Whitt's chance of delay is about this times the odds that an unlimited batch overflows.
+const DELAY_ODDS: f64 = 1.2;
+/// The least share of its spare rate that is left to clear a queue.
+const LEAST_CLEARING: f64 = 0.05;
 
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Memory {
@@ -47,9 +51,8 @@ impl Queue<'_> {
         if surplus <= 0.0 || (clearing <= 0.0 && over > NEVER) {
             return None;
         }
-        let clearing = clearing.max(0.05 * surplus);
-        // Close to Halfin and Whitt's chance of delay, from the tail of the batch with no limit.
-        let chance = (1.2 * over / (1.0 - over) * surplus / clearing).min(1.0);
+        let clearing = clearing.max(LEAST_CLEARING * surplus);
+        let chance = (DELAY_ODDS * over / (1.0 - over) * surplus / clearing).min(1.0);
         let mean = variance * (1.0 - swell.gain) / held / clearing;
         Some(Memory { wait: Wait { chance, mean, scv: 1.0 }, preempted, is_cache })
     }

@@ -24,13 +24,14 @@ pub(super) struct Prompts {
     /// The wait for the step under way, and for the company in one's own.
     boarding: f64,
     /// The time to prefill a prompt alone, as a line in its tokens: at none, and for each.
-    own: (f64, f64),
+    own_fixed: f64,
+    own_per_token: f64,
 }
 
 impl Prompts {
     /// The time to prefill this many tokens with no other prompt about.
     pub fn alone(&self, tokens: f64) -> f64 {
-        self.own.0 + self.own.1 * tokens
+        self.own_fixed + self.own_per_token * tokens
     }
 }
 
@@ -66,9 +67,10 @@ impl Queue<'_> {
             |tokens| (self.own_prefill(steps.running, tokens).time() + self.handover(tokens)).0;
         let long = self.profile.long_prompt;
         let (short, longest) = (fresh.min(long / 1.5).max(0.5), own(long));
-        let slope = (longest - own(short)) / (long - short);
+        let own_per_token = (longest - own(short)) / (long - short);
+        let own_fixed = longest - own_per_token * long;
         let wait = Wait { mean: mean + company, ..wait };
-        Some(Prompts { work, scv, load, wait, boarding, own: (longest - slope * long, slope) })
+        Some(Prompts { work, scv, load, wait, boarding, own_fixed, own_per_token })
     }
 
     /// The scv of a prompt's work, and its third moment over its mean cubed. Attention grows with the

@@ -3,10 +3,8 @@
 //! Load is counted in arrivals per step, m. By Little's law the running batch is then m times the
 //! steps of a reply, so the mean step time T follows directly, and the request rate is m ÷ T.
 
-use super::{Queue, tail};
+use super::{Prefill, Queue, Role, tail};
 use crate::roofline::StepCost;
-use crate::serving::Role;
-use crate::serving::server::Prefill;
 
 /// How often a replica with nothing to decode looks for work, in seconds.
 const IDLE_STEP: f64 = 2e-4;
@@ -130,6 +128,8 @@ impl Queue<'_> {
         let full = self.step(batch, room, attended).time().0;
         let mut share = (-(-arrivals * pieces).exp_m1()).clamp(fewest, most);
         let mut cost = self.step(batch, tokens / share, attended);
+        // The share sets the size of a lump, whose time sets the share. The inner rounds settle that
+        // on a straight line through two known steps, since pricing a step is what takes time.
         for _ in 0..2 {
             let (known_tokens, known) = (tokens / share, cost.time().0);
             let slope = (full - known) / (room - known_tokens).max(1.0);
@@ -148,6 +148,7 @@ impl Queue<'_> {
             cost = self.step(batch, tokens / share, attended);
         }
         let (lump, prefill) = (tokens / share, cost.time().0);
+        // The slope up to a full step, from a point that is well short of it.
         let per_token = if lump < 0.7 * room {
             (full - prefill) / (room - lump)
         } else {

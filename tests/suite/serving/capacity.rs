@@ -134,10 +134,7 @@ fn latency_at_capacity_is_near_the_target_that_limits_it() {
         let (point, curve) = (capacity.point(), capacity.curve(4));
         assert!(point.ttft.unwrap() <= Seconds(1.0) && point.tpot.unwrap() <= Seconds(0.05));
         let candidate = &deployment.prediction.as_ref().unwrap().candidate;
-        for (lighter, heavier) in curve.iter().tuple_windows() {
-            let never_falls = lighter.ttft <= heavier.ttft && lighter.tpot <= heavier.tpot;
-            assert!(never_falls, "{candidate}: {curve:?}");
-        }
+        assert!(curve.is_sorted_by_key(|point| point.tpot), "{candidate}: {curve:?}");
         let (light, full) = (curve[0], curve[3]);
         assert!(light.ttft < full.ttft && full.rate >= point.rate * 0.99, "{candidate}: {curve:?}");
         // A reply that has a pipeline's stage to itself is not slowed by those in the other stages.

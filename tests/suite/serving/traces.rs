@@ -178,6 +178,26 @@ fn a_bursty_trace_gets_the_buffer_that_it_needs() {
 }
 
 #[test]
+fn one_bursty_class_is_not_paid_for_by_the_others() {
+    // Short prompts come evenly for ten minutes. Long ones, a fifth of the tokens, all come in two.
+    let short = (0..6000).map(|row| format!("{},800,100", f64::from(row) / 10.0));
+    let long = (0..600).map(|row| format!("{},2000,100", f64::from(row) / 5.0));
+    let file = table("time,input,output", short.chain(long));
+    let split = "requests.split_at=1000";
+    let [whole, cut, even] = [&[][..], &[split], &[split, "burst=1.15x"]]
+        .map(|changes| Case::new(traced(&file, changes).unwrap()));
+    let buffer = |case: &Case| case.menu.workloads[0].buffer(Rate(11.0));
+    assert_relative_eq!(buffer(&cut), buffer(&whole), max_relative = 0.1);
+    // The long prompts peak at five times their mean, and all the tokens at 1.8 times.
+    let for_long = |case: &Case| {
+        let on_four = case.offered().filter(|each| each.footprint.gpus() == 4.0);
+        on_four.filter_map(|each| each.capacity[1]).fold(Rate(0.0), Rate::max)
+    };
+    assert_relative_eq!(for_long(&even) / for_long(&cut), 5.0 / 1.8, max_relative = 0.1);
+    assert!(cut.replay().outcome.meets_target);
+}
+
+#[test]
 fn a_bad_trace_is_refused_with_its_cause() {
     for (file, change, cause) in [
         ("time,input\n1,2", "headroom=0%", "no column \"output_tokens\""),
