@@ -9,6 +9,9 @@ use super::Misfit;
 use crate::catalog::{Accelerator, LinkKind, Mixer, Model};
 use crate::units::BytesPerSecond;
 
+/// An all-reduce is too slow past this many GPUs; only an exchange of tokens goes wider.
+const WIDEST_ALL_REDUCE: u32 = 16;
+
 /// How one replica is split over `tp` × `pp` GPUs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct Layout {
@@ -88,8 +91,7 @@ impl Layout {
         let divides = |&tp: &u32| tp <= island && Self::tensor(tp).check_split(model).is_ok();
         let widest = [8, 4, 2, 1].into_iter().find(divides);
         let is_worth_trying = |layout: &Self| match *layout {
-            // An all-reduce is too slow past 16 GPUs; only an exchange of tokens goes wider.
-            Self { pp: 1, tp, dp_attention, .. } => dp_attention || tp <= 16,
+            Self { pp: 1, tp, dp_attention, .. } => dp_attention || tp <= WIDEST_ALL_REDUCE,
             Self { dp_attention: true, .. } => false,
             // Three stages are for three nodes, or a node of three or six.
             Self { pp: 3, .. } if layout.gpus() <= island && node.is_power_of_two() => false,

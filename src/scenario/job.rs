@@ -1,10 +1,13 @@
 //! Training and batch work that must be finished within a window.
 
+use std::fmt;
 use std::sync::Arc;
+
+use itertools::Itertools;
 
 use super::{Allowed, Serving, Sizes};
 use crate::catalog::{Accelerator, Model, Precision};
-use crate::units::{HOURS_PER_MONTH, Hours, Month, Share, Tokens};
+use crate::units::{HOURS_PER_MONTH, Hours, Month, Share, Tokens, compact};
 
 /// A fixed amount of work.
 #[derive(Debug, Clone)]
@@ -82,4 +85,31 @@ pub struct Inference {
     pub sizes: Sizes,
     /// How many there are.
     pub requests: f64,
+}
+
+impl fmt::Display for Work {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Training(work) => {
+                let what = if work.adapters { "LoRA on" } else { "training of" };
+                let tokens = compact(work.tokens.0);
+                write!(f, "{what} {}, {tokens} tokens in {}", work.model.name, work.precision)
+            }
+            Self::Rlhf(rollouts, work) => {
+                write!(f, "RLHF of {}, {} replies", work.model.name, compact(rollouts.requests))
+            }
+            Self::Inference(work) => {
+                write!(f, "{} requests to {}", compact(work.requests), work.serving.model.name)
+            }
+            Self::GpuHoursLike(chip, hours) => {
+                write!(f, "{} GPU-hours of {}", compact(hours.0), chip.name)
+            }
+            Self::GpuHours(known) => {
+                let each = known
+                    .iter()
+                    .map(|(chip, hours)| format!("{} of {}", compact(hours.0), chip.name));
+                write!(f, "GPU-hours: {}", each.format(" or "))
+            }
+        }
+    }
 }

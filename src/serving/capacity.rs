@@ -102,7 +102,8 @@ impl Capacity {
         self.point_at(self.rate)
     }
 
-    /// How it behaves at `points` even steps of load, up to the most at which it keeps up.
+    /// How it behaves at `points` even steps of load, up to half as much again as its capacity, or
+    /// the most at which it keeps up.
     pub fn curve(&self, points: usize) -> Vec<OperatingPoint> {
         let most = self.state_at(self.rate * 1.5).map_or(self.rate, |state| state.rate());
         (1..=points).map(|step| self.point_at(most * (step as f64 / points as f64))).collect()

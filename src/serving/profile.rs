@@ -9,6 +9,11 @@ use crate::units::{Share, Tokens};
 const TAIL: [f64; 7] = [0.1, 0.35, 0.7, 1.0, 1.3, 2.0, 3.5];
 /// The points that cover the rest of the distribution.
 const BODY: usize = 4;
+/// The share of requests beyond which none of the tail's points lies, and the last of the body's.
+const TAIL_ENDS: f64 = 0.6;
+const BODY_ENDS: f64 = 0.9;
+/// The fewest requests that stand for a class in a mix.
+const FEWEST_EACH: usize = 64;
 /// The requests that stand for a mix of classes.
 const MIX_SAMPLE: usize = 16_384;
 
@@ -58,7 +63,8 @@ impl Profile {
         let each = if classes.len() == 1 { usize::MAX } else { MIX_SAMPLE / classes.len() };
         let total: f64 = classes.iter().map(|(share, _)| share.0).sum();
         let requests = classes.iter().flat_map(|(share, sizes)| {
-            let sample = sizes.sample.iter().step_by(sizes.sample.len().div_ceil(each.max(64)));
+            let sample =
+                sizes.sample.iter().step_by(sizes.sample.len().div_ceil(each.max(FEWEST_EACH)));
             let weight = share.0 / total / sample.len() as f64;
             sample.map(move |size| (weight, *size))
         });
@@ -130,10 +136,13 @@ fn nodes(sorted: &[Node], miss: f64) -> Vec<Node> {
     if sorted.is_empty() {
         return Vec::new();
     }
-    let tail =
-        TAIL.iter().map(|multiple| multiple * miss).filter(|&share| share < 0.6).collect_vec();
+    let tail = TAIL
+        .iter()
+        .map(|multiple| multiple * miss)
+        .filter(|&share| share < TAIL_ENDS)
+        .collect_vec();
     let start = tail.last().copied().unwrap_or(0.1);
-    let body = (1..=BODY).map(|step| start * (0.9 / start).powf(step as f64 / BODY as f64));
+    let body = (1..=BODY).map(|step| start * (BODY_ENDS / start).powf(step as f64 / BODY as f64));
     let shares = tail.iter().copied().chain(body).collect_vec();
     let middles = shares.iter().tuple_windows().map(|(a, b)| (a + b) / 2.0);
     let edges = [0.0].into_iter().chain(middles).chain([1.0]).tuple_windows();

@@ -1,13 +1,11 @@
-//! A plan's cost as quantities and prices, from which a spreadsheet can rebuild the total.
-
-use serde::Serialize;
+//! A plan's cost as dated quantities and prices, which the ledger sums by month.
 
 use crate::plan::{Contract, Plan, Pricing, Rental, contracts, porting_cost, rentals};
 use crate::scenario::{OfferId, Scenario};
 use crate::units::{HOURS_PER_MONTH, Month, Usd};
 
 /// One line of the books. In each outlook, the present values add up to that outlook's total.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Entry {
     /// The place in the scenario's outlooks.
     pub outlook: usize,
@@ -17,7 +15,7 @@ pub struct Entry {
     pub offer: Option<OfferId>,
     /// What it is for.
     pub kind: EntryKind,
-    /// How many of the kind's [`unit`](EntryKind::unit).
+    /// Nodes for an upfront payment or a resale, 1 for porting, and otherwise node-hours.
     pub quantity: f64,
     /// The price of one, other costs included. It is negative for resale and tail value.
     pub price: Usd,
@@ -26,9 +24,7 @@ pub struct Entry {
 }
 
 /// What an entry is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EntryKind {
     /// The recurring payment on a contract that was already signed.
     Existing,
@@ -46,17 +42,6 @@ pub enum EntryKind {
     Resale,
     /// What a contracted month after the horizon is taken to be worth. It is not cash.
     TailValue,
-}
-
-impl EntryKind {
-    /// What its quantity counts.
-    pub fn unit(self) -> &'static str {
-        match self {
-            Self::Upfront | Self::Resale => "nodes",
-            Self::Porting => "once",
-            _ => "node-hours",
-        }
-    }
 }
 
 impl Entry {

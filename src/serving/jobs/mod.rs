@@ -3,16 +3,13 @@
 mod inference;
 mod training;
 
-use std::fmt;
-
-use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Menu, Miss};
 use crate::catalog::Precision;
 use crate::roofline::Gate;
 use crate::scenario::{Job, Offer, OfferId, Scenario, Spot, Work};
-use crate::units::{Bytes, Hours, Share, compact};
+use crate::units::{Bytes, Hours, Share};
 
 /// One way to run a job.
 #[derive(Debug, Clone, PartialEq)]
@@ -177,31 +174,4 @@ pub(crate) fn unrunnable_jobs(scenario: &Scenario, menu: &Menu) -> Vec<String> {
         )
     };
     stuck.map(|(job, _)| message(job)).collect()
-}
-
-impl fmt::Display for Work {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Training(work) => {
-                let what = if work.adapters { "LoRA on" } else { "training of" };
-                let tokens = compact(work.tokens.0);
-                write!(f, "{what} {}, {tokens} tokens in {}", work.model.name, work.precision)
-            }
-            Self::Rlhf(rollouts, work) => {
-                write!(f, "RLHF of {}, {} replies", work.model.name, compact(rollouts.requests))
-            }
-            Self::Inference(work) => {
-                write!(f, "{} requests to {}", compact(work.requests), work.serving.model.name)
-            }
-            Self::GpuHoursLike(chip, hours) => {
-                write!(f, "{} GPU-hours of {}", compact(hours.0), chip.name)
-            }
-            Self::GpuHours(known) => {
-                let each = known
-                    .iter()
-                    .map(|(chip, hours)| format!("{} of {}", compact(hours.0), chip.name));
-                write!(f, "GPU-hours: {}", each.format(" or "))
-            }
-        }
-    }
 }

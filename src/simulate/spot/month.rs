@@ -55,6 +55,13 @@ struct Held {
     capacity: Vec<(usize, f64)>,
 }
 
+/// The outages for which a pool is restarting, and those in which it is on a limited fallback.
+#[derive(Clone, Copy, Default, PartialEq, derive_more::AddAssign, derive_more::Neg)]
+struct Trouble {
+    restarts: i32,
+    fallbacks: i32,
+}
+
 impl<'a> SpotMonth<'a> {
     pub fn new(scenario: &'a Scenario, menu: &Menu, periods: &[Period]) -> Self {
         let when = periods[0].when;
@@ -123,52 +130,54 @@ impl<'a> SpotMonth<'a> {
         (bill - spot.useful_hour() * planned) * *price_factor
     }
 
-    fn hours_short(&self, outages: &[Vec<Range<f64>>]) -> f64 {
-        const RESTARTING: usize = 0;
-        const ON_FALLBACK: usize = 1;
+    /// When each pool's replicas start and stop restarting, or relying on a limited fallback.
+    fn changes(&self, outages: &[Vec<Range<f64>>]) -> Vec<(f64, usize, Trouble)> {
         let mut changes = Vec::new();
         for (pool, (holding, outages)) in self.holdings.iter().zip(outages).enumerate() {
             let gap = (holding.spot.restart - holding.spot.notice).0;
             let limited = holding.steps.iter().any(|held| held.replaceable < held.nodes);
-            for &Range { start, end } in outages {
+            let mut note = |Range { start, end }, trouble: Trouble| {
+                changes.extend([(start, pool, trouble), (end, pool, -trouble)]);
+            };
+            for outage in outages {
                 if gap > 0.0 {
-                    changes.extend([
-                        (start, pool, RESTARTING, 1),
-                        (start + gap, pool, RESTARTING, -1),
-                    ]);
+                    note(outage.start..outage.start + gap, Trouble { restarts: 1, fallbacks: 0 });
                 }
                 if limited {
-                    changes.extend([(start, pool, ON_FALLBACK, 1), (end, pool, ON_FALLBACK, -1)]);
+                    note(outage.clone(), Trouble { restarts: 0, fallbacks: 1 });
                 }
             }
         }
         changes.sort_by(|a, b| a.0.total_cmp(&b.0));
+        changes
+    }
 
-        let mut affected = BTreeMap::<usize, [i32; 2]>::new();
-        let mut lost = vec![0.0; self.slack.first().map_or(0, Vec::len)];
+    fn hours_short(&self, outages: &[Vec<Range<f64>>]) -> f64 {
+        let mut troubled = BTreeMap::<usize, Trouble>::new();
         let mut short = 0.0;
-        for (&(from, pool, state, change), &(to, ..)) in changes.iter().tuple_windows() {
-            affected.entry(pool).or_default()[state] += change;
-            if affected[&pool] == [0, 0] {
-                affected.remove(&pool);
-            }
-            for (step, hours) in self.steps_of(from..to).take_while(|_| !affected.is_empty()) {
-                lost.fill(0.0);
-                let mut is_short = false;
-                for (&pool, states) in &affected {
-                    let held = &self.holdings[pool].steps[step];
-                    let kept = if states[RESTARTING] > 0 { 0.0 } else { held.replaceable };
-                    for &(class, capacity) in &held.capacity {
-                        lost[class] += capacity * (1.0 - kept / held.nodes);
-                        is_short |= lost[class] > self.slack[step][class];
-                    }
-                }
-                if is_short {
-                    short += hours;
-                }
+        for ((from, pool, change), (to, ..)) in self.changes(outages).into_iter().tuple_windows() {
+            *troubled.entry(pool).or_default() += change;
+            troubled.retain(|_, trouble| *trouble != Trouble::default());
+            if !troubled.is_empty() {
+                let steps =
+                    self.steps_of(from..to).filter(|&(step, _)| self.is_short(step, &troubled));
+                short += steps.map(|(_, hours)| hours).sum::<f64>();
             }
         }
         short
+    }
+
+    /// Whether some class loses more capacity than it has to spare.
+    fn is_short(&self, step: usize, troubled: &BTreeMap<usize, Trouble>) -> bool {
+        let mut slack = self.slack[step].clone();
+        troubled.iter().any(|(&pool, trouble)| {
+            let held = &self.holdings[pool].steps[step];
+            let kept = if trouble.restarts > 0 { 0.0 } else { held.replaceable };
+            held.capacity.iter().any(|&(class, capacity)| {
+                slack[class] -= capacity * (1.0 - kept / held.nodes);
+                slack[class] < 0.0
+            })
+        })
     }
 
     /// The steps that the month's part of a span passes through, with the hours in each.

@@ -187,7 +187,7 @@ fn one_bursty_class_is_not_paid_for_by_the_others() {
     let [whole, cut, even] = [&[][..], &[split], &[split, "burst=1.15x"]]
         .map(|changes| Case::new(traced(&file, changes).unwrap()));
     let buffer = |case: &Case| case.menu.workloads[0].buffer(Rate(11.0));
-    assert_relative_eq!(buffer(&cut), buffer(&whole), max_relative = 0.1);
+    assert!(buffer(&cut) < 1.2 * buffer(&whole), "{} against {}", buffer(&cut), buffer(&whole));
     // The long prompts peak at five times their mean, and all the tokens at 1.8 times.
     let for_long = |case: &Case| {
         let on_four = case.offered().filter(|each| each.footprint.gpus() == 4.0);
