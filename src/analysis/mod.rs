@@ -15,6 +15,7 @@ mod effort;
 mod mix;
 mod outcome;
 mod trials;
+pub(crate) mod trust;
 mod variants;
 
 pub use mix::{Mix, Part};

@@ -76,8 +76,8 @@ impl<'a> Files<'a> {
 
     /// A name that is safe on any system and not yet taken, from text that may be the user's.
     fn free_name(&self, text: &str, extension: &str) -> String {
-        let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty());
-        let mut stem = { words }.join("-").to_lowercase();
+        let mut words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty());
+        let mut stem = words.join("-").to_lowercase();
         stem.truncate(80);
         let mut name = format!("{stem}.{extension}");
         let mut copy = 1;

@@ -4,7 +4,6 @@ use super::cell::WITHIN_GAP;
 use super::{Cell, Section};
 use crate::analysis::decision::Difference;
 use crate::analysis::{Fleet, Outcome};
-use crate::scenario::Scenario;
 
 /// The plan's cost, chips and proof, in a sentence.
 pub(super) fn plan_sentence(Fleet { total, mix, gap, .. }: &Fleet) -> String {
@@ -44,6 +43,6 @@ pub(super) fn time_warning() -> String {
     "Time ran out before every search had finished; a longer --time-limit would say more.".into()
 }
 
-pub(super) fn assumptions(scenario: &Scenario) -> Section {
-    Section::new("Assumptions").bullets(&scenario.assumptions)
+pub(super) fn assumptions(sentences: &[String]) -> Section {
+    Section::new("Assumptions").bullets(sentences)
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::cost_by_chip;
+use crate::analysis::trust;
 use crate::plan::Plan;
 use crate::scenario::{Scenario, WorkloadId};
 use crate::serving::Menu;
@@ -22,7 +23,7 @@ pub struct CloseCall {
     /// How much more a request costs on the runner-up, each at its lowest price off spot. It is
     /// negative where whole nodes or a rule decided against the cheaper chip.
     pub lead: Share,
-    /// The larger of the two predictions' median errors.
+    /// The larger of the two predictions' median errors, or 25% for a chip with no measurements.
     pub error: Share,
 }
 
@@ -54,11 +55,9 @@ pub(super) fn find(scenario: &Scenario, menu: &Menu, plan: &Plan) -> Vec<CloseCa
     served.into_iter().enumerate().filter_map(close_call).collect()
 }
 
-/// The measured error of a workload's predictions on a chip; `None` for the user's own benchmark.
+/// The error of a workload's predictions on a chip; `None` for the user's own benchmark.
 fn error(scenario: &Scenario, menu: &Menu, id: WorkloadId, chip: &str) -> Option<Share> {
-    let serving = scenario.workloads[id].serving.as_ref()?;
-    let deployments = menu.workloads[id].deployments.iter();
-    let mut on_chip = deployments.filter(|each| each.accelerator.name == chip);
-    let prediction = on_chip.find_map(|each| each.prediction.as_ref())?;
-    prediction.candidate.setup(serving, &scenario.catalog.calibration).trust().error
+    let mut on_chip =
+        menu.workloads[id].deployments.iter().filter(|it| it.accelerator.name == chip);
+    on_chip.find_map(|deployment| trust::error(scenario, id, deployment))
 }

@@ -12,7 +12,7 @@ use crate::analysis::budget::Budget;
 use crate::analysis::decision::cost_by_chip;
 use crate::analysis::mix::{Held, Way, holdings};
 use crate::analysis::{Mix, repriced};
-use crate::optimize::Error;
+use crate::optimize::{Error, Solved};
 use crate::plan::{self, Plan, Pricing};
 use crate::scenario::{OfferId, Payment, Scenario, Term};
 use crate::units::{Share, Usd};
@@ -148,33 +148,37 @@ impl<'a> Hurdle<'a> {
     }
 
     fn search(&self, chip: &str, budget: &Budget) -> Result<Entry, Error> {
-        let market = self.market(chip);
-        let (mut parts, mut rounds) = (self.first_guess(chip), 0);
-        let mut best: Option<(u32, Plan)> = None;
-        while rounds < ROUNDS {
-            let start = best.as_ref().map_or(&self.base.solved.plan, |(_, plan)| plan).clone();
-            let cheaper = at_price(&market, chip, parts);
-            let found = match budget.solve_from(vec![start], &cheaper, self.base.menu) {
-                Ok(solved) => {
-                    self.break_even(chip, &solved.plan, parts).map(|at| (at, solved.plan))
-                }
-                Err(Error::TimeLimit | Error::Infeasible) => break,
-                Err(error) => return Err(error),
-            };
-            match found {
-                Some((until, plan)) => {
-                    let is_settled = best.is_some() && until - parts <= parts / 100;
-                    (best, parts, rounds) = (Some((until, plan)), until, rounds + 1);
-                    if is_settled || until == PARTS {
-                        break;
-                    }
-                }
-                None if best.is_some() || budget.cut_short() => break,
-                None if parts == LOWEST => return Ok(Entry::NoPrice),
-                None => parts = far_lower(parts),
+        let (market, menu) = (self.market(chip), self.base.menu);
+        // A plan with the chip that clears the hurdle at this price, with the highest at which it does.
+        let entering = |parts: u32, start: &Plan| match budget.solve_from(
+            vec![start.clone()],
+            &at_price(&market, chip, parts),
+            menu,
+        ) {
+            Ok(Solved { plan, .. }) => Ok(self.break_even(chip, &plan, parts).map(|at| (at, plan))),
+            Err(Error::TimeLimit | Error::Infeasible) => Ok(None),
+            Err(error) => Err(error),
+        };
+        let mut guess = self.first_guess(chip);
+        let (mut parts, mut plan) = loop {
+            match entering(guess, &self.base.solved.plan)? {
+                Some(found) => break found,
+                None if budget.cut_short() => return Ok(Entry::Unknown),
+                None if guess == LOWEST => return Ok(Entry::NoPrice),
+                None => guess = far_lower(guess),
+            }
+        };
+        for _ in 1..ROUNDS {
+            if parts == PARTS {
+                break;
+            }
+            let Some((higher, better)) = entering(parts, &plan)? else { break };
+            let is_settled = higher - parts <= parts / 100;
+            (parts, plan) = (higher, better);
+            if is_settled {
+                break;
             }
         }
-        let Some((parts, plan)) = best else { return Ok(Entry::Unknown) };
         let (parts, plan) = self.confirmed(chip, parts, budget).unwrap_or((parts, plan));
         Ok(self.price(chip, parts, &plan).map_or(Entry::Unknown, Entry::Enters))
     }

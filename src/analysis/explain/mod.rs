@@ -48,6 +48,8 @@ pub struct Explanation {
     pub estimated: bool,
     /// Whether the time limit ended any solve, so that a rerun may differ.
     pub cut_short: bool,
+    /// What the scenario takes for granted.
+    pub assumptions: Vec<String>,
 }
 
 enum Trial<'a> {
@@ -118,6 +120,7 @@ pub fn explain(scenario: &Scenario, menu: &Menu, options: &Options) -> Result<Ex
         other_fleets,
         estimated: trials.estimated(),
         cut_short: trials.cut_short(),
+        assumptions: scenario.assumptions.clone(),
         plan: fleet,
         solved,
     })

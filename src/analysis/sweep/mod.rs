@@ -55,6 +55,8 @@ pub struct Sweep {
     pub estimated: bool,
     /// Whether the time limit ended any solve, so that a rerun may differ.
     pub cut_short: bool,
+    /// What every point takes for granted.
+    pub assumptions: Vec<String>,
 }
 
 /// The answer at one point.
@@ -142,7 +144,20 @@ impl Grid {
             points[place].flips = (0..self.keys.len()).map(along).collect();
         }
         let (estimated, cut_short) = (trials.estimated(), trials.cut_short());
-        Ok(Sweep { keys: self.keys.clone(), points, estimated, cut_short })
+        Ok(Sweep {
+            keys: self.keys.clone(),
+            points,
+            estimated,
+            cut_short,
+            assumptions: self.assumptions(),
+        })
+    }
+
+    /// Only those of every point, since a key that is varied takes the place of its default.
+    fn assumptions(&self) -> Vec<String> {
+        let lists = self.points.iter().map(|point| &point.scenario.assumptions);
+        let is_common = |text: &&String| lists.clone().all(|list| list.contains(text));
+        lists.clone().take(1).flatten().filter(is_common).cloned().collect()
     }
 
     /// Hands each plan on to the points beside it, forwards and then backwards, wherever it is the

@@ -11,7 +11,7 @@ use crate::analysis::mix::MATERIAL;
 use crate::analysis::rules::Rule;
 use crate::analysis::trials::Trials;
 use crate::analysis::variants::Base;
-use crate::analysis::{Fleet, Outcome, repriced};
+use crate::analysis::{Fleet, Outcome, repriced, trust};
 use crate::optimize::{Error, Options};
 use crate::scenario::Scenario;
 use crate::serving::Menu;
@@ -30,6 +30,8 @@ pub struct Sensitivity {
     pub estimated: bool,
     /// Whether the time limit ended any solve, so that a rerun may differ.
     pub cut_short: bool,
+    /// What the scenario takes for granted.
+    pub assumptions: Vec<String>,
 }
 
 /// One input, moved each way.
@@ -60,8 +62,6 @@ pub struct Shift {
 
 /// How far demand, prices and latency targets are moved.
 const MOVE: Share = Share(0.2);
-/// The error taken for a prediction on chips that have no measurements.
-const UNMEASURED: Share = Share(0.25);
 /// Taking off more than this would leave a replica with no capacity to speak of.
 const LARGEST_ERROR: Share = Share(0.9);
 /// How many of the plan's chips have their prices moved alone.
@@ -112,6 +112,7 @@ pub fn sensitivity(
         doubled_demand,
         estimated: trials.estimated(),
         cut_short: trials.cut_short(),
+        assumptions: scenario.assumptions.clone(),
         plan: base.fleet,
     })
 }
@@ -202,10 +203,8 @@ fn latency_rules(scenario: &Scenario) -> impl Iterator<Item = Rule> {
 
 /// A deployment's median error in throughput; `None` for the user's own benchmark.
 fn error(scenario: &Scenario, menu: &Menu, workload: usize, deployment: usize) -> Option<Share> {
-    let serving = scenario.workloads[workload].serving.as_ref()?;
-    let prediction = menu.workloads[workload].deployments[deployment].prediction.as_ref()?;
-    let setup = prediction.candidate.setup(serving, &scenario.catalog.calibration);
-    Some(setup.trust().error.unwrap_or(UNMEASURED).min(LARGEST_ERROR))
+    let deployment = &menu.workloads[workload].deployments[deployment];
+    Some(trust::error(scenario, workload, deployment)?.min(LARGEST_ERROR))
 }
 
 /// The menu with every predicted capacity off by its own error, all the same way.

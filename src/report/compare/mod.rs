@@ -31,7 +31,7 @@ pub fn document(scenario: &Scenario, comparison: &Comparison) -> Document {
         .section(outlooks(scenario, comparison))
         .section(frontier(comparison))
         .section(orders(comparison))
-        .section(assumptions(scenario))
+        .section(assumptions(&scenario.assumptions))
 }
 
 /// Each strategy's cost and downside.

@@ -27,7 +27,7 @@ pub fn document(scenario: &Scenario, explanation: &Explanation) -> Document {
         .section(rules(explanation))
         .section(options(explanation))
         .section(other_fleets(explanation))
-        .section(assumptions(scenario))
+        .section(assumptions(&explanation.assumptions))
 }
 
 /// The most rules that are named as making no difference.

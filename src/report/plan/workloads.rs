@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::Report;
 use super::pools::Pool;
+use crate::analysis::trust;
 use crate::report::labels::first;
 use crate::report::{Section, Table, row};
 use crate::roofline::Trust;
@@ -116,9 +117,7 @@ impl Report<'_> {
     }
 
     pub(super) fn trust(&self, pool: &Pool) -> Option<Trust> {
-        let candidate = &pool.deployment.prediction.as_ref()?.candidate;
-        let calibration = &self.scenario.catalog.calibration;
-        Some(candidate.setup(pool.workload.serving.as_ref()?, calibration).trust())
+        trust::of(self.scenario, pool.id, pool.deployment)
     }
 
     /// Where a workload's requests go when the fleet is largest.

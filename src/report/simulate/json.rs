@@ -12,6 +12,7 @@ struct Json<'a> {
     seed: u64,
     cut_short: bool,
     workloads: Vec<WorkloadJson<'a>>,
+    assumptions: &'a [String],
 }
 
 #[derive(Serialize)]
@@ -96,7 +97,12 @@ impl Simulation<'_> {
                 replay: replayed.ok().map(|replayed| self.replay_json(replayed)),
             }
         });
-        Json { seed: self.seed, cut_short: self.cut_short, workloads: workloads.collect() }
+        Json {
+            seed: self.seed,
+            cut_short: self.cut_short,
+            workloads: workloads.collect(),
+            assumptions: &self.scenario.assumptions,
+        }
     }
 
     fn replay_json<'a>(&'a self, replayed: Replayed<'a>) -> ReplayJson<'a> {

@@ -80,7 +80,7 @@ impl Simulation<'_> {
             ))
             .section(Section::new("").sentences(idle).warnings(warnings))
             .sections(sections)
-            .section(assumptions(self.scenario))
+            .section(assumptions(&self.scenario.assumptions))
     }
 
     fn section(&self, replayed: &Replayed) -> Section {

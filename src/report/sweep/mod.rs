@@ -32,7 +32,7 @@ pub fn document(scenario: &Scenario, sweep: &Sweep) -> Document {
         .subtitle(format!("Planned afresh at each value of {keys}"))
         .section(points)
         .section(mix_chart(sweep).into_iter().fold(flips, Section::chart))
-        .section(assumptions(scenario))
+        .section(assumptions(&sweep.assumptions))
 }
 
 /// An empty value removes its key.

@@ -14,7 +14,7 @@ use crate::units::Share;
 
 /// What `sweep` prints with no key to vary.
 pub fn sensitivity(scenario: &Scenario, sensitivity: &Sensitivity) -> Document {
-    let Sensitivity { plan, inputs, doubled_demand, estimated, cut_short } = sensitivity;
+    let Sensitivity { plan, inputs, doubled_demand, estimated, cut_short, .. } = sensitivity;
     let change = |shift: &Shift| above_plan(&shift.outcome, shift.above_plan);
     let share = |shift: &Shift| {
         shift.above_plan.filter(|above| above.proven).map(|above| Share(above.amount / plan.total))
@@ -62,5 +62,5 @@ pub fn sensitivity(scenario: &Scenario, sensitivity: &Sensitivity) -> Document {
             "Each input is moved alone, and the fleet planned afresh before anything is signed",
         )
         .section(section)
-        .section(assumptions(scenario))
+        .section(assumptions(&sensitivity.assumptions))
 }

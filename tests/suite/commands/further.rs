@@ -98,3 +98,12 @@ fn sweeps_and_replays_say_that_their_prices_are_the_built_in_ones() {
         assert_has(&desk.text(&format!("{command} s.yaml --gap 100%")), "built-in price list");
     }
 }
+
+#[test]
+fn a_default_that_is_swept_is_no_assumption() {
+    let desk = Desk::with(&SMALL.replace("headroom: 0%", ""));
+    let assumes_headroom =
+        |vary: &str| desk.text(&format!("sweep s.yaml --vary {vary}")).contains("15% above demand");
+    assert!(assumes_headroom("horizon.months=1,2"));
+    assert!(!assumes_headroom("workloads.chat.headroom=0%,30%"));
+}
