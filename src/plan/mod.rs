@@ -4,6 +4,7 @@ mod accounts;
 mod check;
 mod contracts;
 mod fleet;
+mod packing;
 mod pricing;
 mod rentals;
 mod shares;
@@ -16,6 +17,7 @@ pub use accounts::{
 pub use check::{Requirement, Violation, check};
 use contracts::{Contract, Rates, contracts, rates};
 pub use fleet::{JobRun, Nodes, Period, Placement, Plan, Reroute};
+use packing::Tenants;
 pub(crate) use pricing::{ContractCost, Pricing};
 use rentals::rent;
 pub(crate) use rentals::{Rental, rentals};

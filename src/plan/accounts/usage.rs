@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use crate::plan::{Period, Placement, Plan, Rates, amounts_by_offer, contracts, rates};
+use crate::plan::{Period, Placement, Plan, Rates, Tenants, amounts_by_offer, contracts, rates};
 use crate::scenario::{JobId, OfferId, Scenario, ShareBasis, When, WorkloadId};
 use crate::serving::Menu;
 use crate::units::{Hours, Month, Usd, UsdPerNodeHour, Watts};
@@ -99,7 +99,6 @@ impl Usage {
 impl MonthUsage {
     fn add(&mut self, scenario: &Scenario, menu: &Menu, rates: &[Rates], period: &Period) {
         let hours = scenario.period_hours();
-        let mut gpus_off_spot = vec![0.0; self.offers.len()];
         let replicas = period.placements.iter().map(|each| {
             (each.offer, each.spot, Tenant::Workload(each.workload), occupancy(menu, each))
         });
@@ -110,20 +109,17 @@ impl MonthUsage {
         for (offer, spot, tenant, gpus) in replicas.chain(jobs) {
             *self.offers[offer].tenants[usize::from(spot)].entry(tenant).or_default() +=
                 gpus.scaled(hours.0);
-            if !spot {
-                gpus_off_spot[offer] += gpus.all;
-            }
         }
+        let tenants = Tenants::of(menu, period);
         let work = amounts_by_offer(scenario, menu, rates, period, ShareBasis::Work);
         let (mut power, mut gpus) = (Watts(0.0), 0);
         for held in &period.nodes {
             let (offer, row) = (&scenario.offers[held.offer], &mut self.offers[held.offer]);
-            let reserved = f64::from(held.reserved);
-            // A node is rented only when the reserved ones are full, however loosely they pack.
-            let in_use = (gpus_off_spot[held.offer] / row.gpus_per_node - 1e-9).ceil().max(0.0);
-            let used = if held.on_demand > 0 && in_use > 0.0 { reserved } else { in_use };
-            row.reserved += hours * reserved;
-            row.reserved_used += hours * used.min(reserved);
+            // Reserved nodes are filled before rented ones.
+            let used = (tenants.get(&(held.offer, false)))
+                .map_or(0, |each| each.fewest_nodes(held.reserved.into(), offer.gpus_per_node));
+            row.reserved += hours * f64::from(held.reserved);
+            row.reserved_used += hours * used as f64;
             row.on_demand += hours * f64::from(held.on_demand);
             row.spot += hours * f64::from(held.spot);
             row.work += hours.0 * work[held.offer];

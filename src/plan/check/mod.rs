@@ -1,6 +1,5 @@
 //! Judges any plan against a scenario, with no solver and none of the optimiser's code.
 
-mod bins;
 mod budgets;
 mod demand;
 mod form;

@@ -193,3 +193,18 @@ outlooks:
         epsilon = 1e-9
     );
 }
+
+#[test]
+fn a_node_with_any_replica_on_it_is_in_use() {
+    // Four replicas of five GPUs take a node each, though twenty GPUs are two and a half nodes.
+    let case = Case::new(
+        "workloads:
+  - name: chat
+    headroom: 0%
+    traffic: { peak: 40 req/s, shape: [1, 0.5] }
+    measured: [{ gpu: h100-sxm, gpus: 5, capacity: 10 req/s }]
+offers: [{ name: north, gpu: h100-sxm, reserved: [{ months: 12, price: $20/node-hour }] }]",
+    );
+    let accounts = plan::Accounts::new(&case.scenario, &case.menu, &case.decide().solved.plan);
+    approx::assert_relative_eq!(accounts.commitment_utilisation.unwrap().0, 0.75, epsilon = 1e-9);
+}
