@@ -15,7 +15,7 @@ use crate::serving::Menu;
 use crate::units::{Seconds, Share};
 
 /// A vast plan takes a while to add up and write out, and that too must fit in the time limit.
-const WRITING_A_PLACEMENT: Duration = Duration::from_micros(2);
+const WRITING_A_PLACEMENT: Duration = Duration::from_micros(3);
 
 /// A scenario, and how hard to search.
 #[derive(clap::Args)]

@@ -198,7 +198,9 @@ impl<'a> Field<'a> {
             .sorted_by(|a, b| total(a).0.total_cmp(&total(b).0))
             .find(allows)?;
         let plan = better.decision.solved.plan.clone();
-        let solved = Solved::new(self.scenario, plan, own.lower_bound, budget.options().gap);
+        let wider = self.wider(place).and_then(|it| self.solved(it));
+        let bound = wider.map_or(own.lower_bound, |it| it.lower_bound.max(own.lower_bound));
+        let solved = Solved::new(self.scenario, plan, bound, budget.options().gap);
         Some(self.price(Solved { cut_short: own.cut_short, ..solved }))
     }
 

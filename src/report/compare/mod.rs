@@ -188,8 +188,8 @@ fn past_the_horizon(comparison: &Comparison) -> Option<String> {
     let (strategy, later, _) =
         shares.filter(|each| each.2 > 0.05).max_by(|a, b| a.2.total_cmp(&b.2))?;
     Some(format!(
-        "Contracts are charged past the horizon: {} for {strategy}, undiscounted. If they will still \
-         be of use then, raise horizon.tail_value.",
+        "Contracts are charged past the horizon: {} for {strategy}, undiscounted and with any \
+         prepaid part. If they will still be of use then, raise horizon.tail_value.",
         Cell::from(later)
     ))
 }
