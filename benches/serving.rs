@@ -69,7 +69,7 @@ fn summarise(name: &str, replays: &[Replay]) -> (f64, f64) {
 }
 
 fn promise(first_seed: u64) -> bool {
-    let replays = replayed(first_seed..first_seed + 240, |seed| draw(seed, 48.0));
+    let replays = replayed(first_seed..first_seed + 240, draw);
     let (met, median) = summarise("drawn scenarios", &replays);
     met >= 0.95 && (1.0..=1.1).contains(&median)
 }

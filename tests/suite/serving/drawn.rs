@@ -35,6 +35,8 @@ const MODELS: [&str; 10] = [
     "deepseek-r1",
 ];
 
+const MOST_REPLICAS: f64 = 48.0;
+
 /// The real traces, under `traces` in the folder that `FLEETMIX_DATA` names.
 pub const TRACES: [&str; 3] = [
     "AzureLLMInferenceTrace_conv.csv",
@@ -68,13 +70,13 @@ impl Drawn {
 
 /// The first scenario from this seed that its main offer can serve. Its demand just fills a whole
 /// number of the best replicas, so that rounding up lends the plan no margin.
-pub fn draw(seed: u64, most_replicas: f64) -> Drawn {
+pub fn draw(seed: u64) -> Drawn {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     loop {
         let template = template(&mut random);
         let Drawn { scenario, menu, .. } = load(&template, Rate(1.0));
         if let Some(capacity) = best_capacity(&scenario, &menu) {
-            let full = capacity * between(&mut random, 1.0, most_replicas + 1.0).floor();
+            let full = capacity * between(&mut random, 1.0, MOST_REPLICAS + 1.0).floor();
             return load(&template, menu.workloads[0].most_demand(full) * 0.999);
         }
     }

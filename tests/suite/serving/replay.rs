@@ -72,14 +72,14 @@ fn an_overloaded_cache_preempts_and_misses() {
     assert!(!heavy.meets_target && heavy.preempted > Share(0.05) && heavy.on_target < Share(0.5));
 }
 
+/// The first forty of the benchmark's scenarios, held to the benchmark's own targets.
 #[test]
 fn plans_with_no_headroom_are_safe_and_not_wasteful() {
-    let replays: Vec<_> = (0..20).map(|seed| draw(seed, 4.0).replay(seed)).collect();
-    assert!(replays.iter().filter(|each| each.outcome.meets_target).count() >= 19);
+    let replays: Vec<_> = (1000..1040).map(|seed| draw(seed).replay(seed)).collect();
+    assert!(replays.iter().filter(|each| each.outcome.meets_target).count() >= 38);
     let mut margins: Vec<_> = replays.iter().map(margin).collect();
     margins.sort_by(f64::total_cmp);
-    // Twenty scenarios give only a rough median. The benchmark holds the whole set to 1.1.
-    assert!((1.0..1.2).contains(&margins[10]), "{margins:?}");
+    assert!((1.0..=1.1).contains(&margins[20]), "{margins:?}");
 }
 
 /// Each stage takes one piece of a prompt at a time, so long prompts are in nearly every step.
