@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
+use super::Error;
+
 /// Shared by every solve of one search.
 pub(super) struct Clock {
     started: Instant,
@@ -25,6 +27,10 @@ impl Clock {
             self.rang.store(true, Ordering::Relaxed);
         }
         up
+    }
+
+    pub fn check(&self) -> Result<(), Error> {
+        if self.is_up() { Err(Error::TimeLimit) } else { Ok(()) }
     }
 
     /// Whether work that began at `since` will overrun at its present rate, and must be hurried.

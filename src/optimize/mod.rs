@@ -15,7 +15,6 @@ mod solver;
 pub use settings::*;
 
 use self::clock::Clock;
-use self::problem::Problem;
 use crate::scenario::Scenario;
 use crate::serving::Menu;
 
@@ -25,5 +24,5 @@ use crate::serving::Menu;
 /// If it is proven that there is no plan, or time runs out before one is found.
 pub fn optimize(scenario: &Scenario, menu: &Menu, options: &Options) -> Result<Solved, Error> {
     let clock = Clock::start(options.time_limit, options.interrupt.clone());
-    search::run(&Problem::new(scenario, menu, options, clock), options)
+    search::run(scenario, menu, options, &clock)
 }

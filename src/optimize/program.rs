@@ -1,5 +1,7 @@
 //! A linear program being written, with variables that know their column.
 
+use std::collections::HashMap;
+
 use good_lp::{Constraint, Expression, IntoAffineExpression, ProblemVariables, Variable, variable};
 
 /// A variable from 0 to a finite limit: HiGHS can overrun its time limit on an unbounded one.
@@ -34,6 +36,33 @@ impl Program {
     pub fn require(&mut self, constraint: Constraint) -> Row {
         self.constraints.push(constraint);
         Row(self.constraints.len() - 1)
+    }
+}
+
+/// A variable's weight in each of some rows.
+pub(super) type Column = Vec<(usize, f64)>;
+
+/// Some inequalities, each as a sum that is at most zero, kept aside when the program is loaded.
+pub(super) struct Rows {
+    pub constants: Vec<(Row, f64)>,
+    columns: HashMap<Variable, Column>,
+}
+
+impl Rows {
+    pub fn new(program: &Program, rows: impl IntoIterator<Item = Row>) -> Self {
+        let mut kept = Self { constants: Vec::new(), columns: HashMap::new() };
+        for (place, row) in rows.into_iter().enumerate() {
+            let sum = program.constraints[row.0].expression();
+            kept.constants.push((row, sum.constant()));
+            for (variable, weight) in sum.linear_coefficients() {
+                kept.columns.entry(variable).or_default().push((place, weight));
+            }
+        }
+        kept
+    }
+
+    pub fn column(&self, var: Var) -> Column {
+        self.columns.get(&var.variable).cloned().unwrap_or_default()
     }
 }
 

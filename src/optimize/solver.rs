@@ -19,6 +19,9 @@ use super::program::{Program, Row, Var};
 /// allows ten times as much.
 pub(super) const TOLERANCE: f64 = 1e-7;
 
+/// HiGHS's number for approximate edge weights.
+const DEVEX: i32 = 1;
+
 /// A minimisation that keeps its basis from one solve to the next.
 pub(super) struct Solver<'a> {
     model: highs::Model,
@@ -72,11 +75,9 @@ impl<'a> Solver<'a> {
         model.set_option("threads", 1);
         model.set_option("primal_feasibility_tolerance", TOLERANCE / 10.0);
         model.set_option("mip_feasibility_tolerance", TOLERANCE);
-        if bounds.len() < 3000 {
-            // Presolve and exact edge weights cost a small program more than they save.
-            model.set_option("presolve", "off");
-            model.set_option("simplex_dual_edge_weight_strategy", 1);
-        }
+        // On these programs, presolve and exact edge weights cost more than they save.
+        model.set_option("presolve", "off");
+        model.set_option("simplex_dual_edge_weight_strategy", DEVEX);
         let values = vec![0.0; bounds.len()];
         let (reduced_costs, prices) = (values.clone(), vec![0.0; rows]);
         Ok(Self {
@@ -222,9 +223,7 @@ impl<'a> Solver<'a> {
     }
 
     fn run(&mut self, callback: c_int, limits: Option<Limits>) -> Result<c_int, Error> {
-        if self.clock.is_up() {
-            return Err(Error::TimeLimit);
-        }
+        self.clock.check()?;
         let watch = Watch { clock: self.clock, limits };
         let model = self.model.as_mut_ptr();
         // SAFETY: the model is live, and `watch` outlives the only run that can call back with it.

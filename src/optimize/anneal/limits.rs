@@ -1,72 +1,121 @@
 //! The period's rules that annealing sees only as rows, each with a price on breaking it.
 
-use std::collections::HashMap;
-
-use good_lp::{Expression, IntoAffineExpression, Variable};
-
-use crate::optimize::program::{Program, Row, Var};
+use crate::optimize::program::{Column, Rows};
 use crate::optimize::solver::{Solver, TOLERANCE};
 
-/// A variable's weight in each watched row.
-pub(super) type Column = Vec<(usize, f64)>;
-
-/// Rows over replicas, loads and rentals, kept aside when the program is loaded.
-pub(in crate::optimize) struct Watched {
-    rows: Vec<(Row, f64)>,
-    columns: HashMap<Variable, Column>,
-}
-
-impl Watched {
-    pub fn new(program: &Program, rows: &[Row]) -> Self {
-        let mut watched = Self { rows: Vec::new(), columns: HashMap::new() };
-        for (place, &row) in rows.iter().enumerate() {
-            let at_most_zero: &Expression = program.constraints[row.0].expression();
-            watched.rows.push((row, at_most_zero.constant()));
-            for (variable, weight) in at_most_zero.linear_coefficients() {
-                watched.columns.entry(variable).or_default().push((place, weight));
-            }
-        }
-        watched
-    }
-
-    pub(super) fn column(&self, var: Var) -> Column {
-        self.columns.get(&var.variable).cloned().unwrap_or_default()
-    }
-}
-
 /// One row, which is kept while its level is at most zero.
-pub(super) struct Limit {
-    pub level: f64,
-    /// The level under the move being tried.
-    pub tried: f64,
+struct Limit {
+    level: f64,
+    /// What the move being tried adds to the level.
+    change: f64,
     /// What the relaxation pays for a unit of level.
-    pub price: f64,
+    price: f64,
     /// What a unit above zero costs. It rises while the row stays broken.
-    pub penalty: f64,
+    penalty: f64,
 }
 
-impl Limit {
-    pub fn all(watched: &Watched, solver: &Solver) -> Vec<Self> {
-        let limit = |&(row, level): &(Row, f64)| Self {
+pub(super) struct Limits {
+    rows: Vec<Limit>,
+    /// The rows that the move being tried changes.
+    touched: Vec<usize>,
+    /// What the relaxation pays for the loads that it moves. Its price of a GPU covers the nodes.
+    moved: f64,
+    broken: usize,
+}
+
+impl Limits {
+    pub fn new(rows: &Rows, solver: &Solver) -> Self {
+        let limit = |&(row, level)| Limit {
             level,
-            tried: level,
+            change: 0.0,
             price: solver.price(row).abs(),
             penalty: 0.0,
         };
-        watched.rows.iter().map(limit).collect()
+        let rows: Vec<_> = rows.constants.iter().map(limit).collect();
+        let broken = rows.iter().filter(|limit| is_broken(limit.level)).count();
+        Self { rows, touched: Vec::new(), moved: 0.0, broken }
     }
 
-    pub fn is_broken(&self) -> bool {
-        self.level > TOLERANCE / 100.0
+    pub fn len(&self) -> usize {
+        self.rows.len()
     }
 
-    pub fn would_hold(&self) -> bool {
-        self.tried <= TOLERANCE / 100.0
+    /// What the relaxation pays for one unit of a variable's weight in these rows.
+    pub fn price(&self, column: &Column) -> f64 {
+        column.iter().map(|&(row, weight)| self.rows[row].price * weight).sum()
+    }
+
+    /// Breaking a row starts at twice the relaxation's price, and `extra` of it.
+    pub fn set_penalties(&mut self, extra: impl Fn(usize) -> f64) {
+        for (row, limit) in self.rows.iter_mut().enumerate() {
+            limit.penalty = 2.0 * limit.price + extra(row);
+        }
+    }
+
+    pub fn raise_penalties(&mut self, factor: f64) {
+        for limit in self.rows.iter_mut().filter(|limit| is_broken(limit.level)) {
+            limit.penalty *= factor;
+        }
+    }
+
+    /// Adds so much of a load to the move being tried.
+    pub fn shift_load(&mut self, column: &Column, amount: f64) {
+        self.moved += self.price(column) * amount;
+        self.shift(column, amount);
+    }
+
+    /// Adds so much of a variable to the move being tried.
+    pub fn shift(&mut self, column: &Column, amount: f64) {
+        for &(row, weight) in column {
+            if !self.touched.contains(&row) {
+                self.touched.push(row);
+            }
+            self.rows[row].change += weight * amount;
+        }
     }
 
     /// What the move being tried adds, between the relaxation's view at 0 and the truth at 1.
-    pub fn change(&self, hardness: f64) -> f64 {
-        let broken = self.tried.max(0.0) - self.level.max(0.0);
-        (1.0 - hardness) * self.price * (self.tried - self.level) + hardness * self.penalty * broken
+    pub fn cost(&self, hardness: f64) -> f64 {
+        let penalties = self.touched.iter().map(|&row| {
+            let Limit { level, change, penalty, .. } = self.rows[row];
+            penalty * ((level + change).max(0.0) - level.max(0.0))
+        });
+        (1.0 - hardness) * self.moved + hardness * penalties.sum::<f64>()
     }
+
+    /// How much of a variable the rows allow, after the move being tried.
+    pub fn room_for(&self, column: &Column) -> f64 {
+        let room = |&(row, weight): &(usize, f64)| {
+            -(self.rows[row].level + self.rows[row].change) / weight
+        };
+        column.iter().map(room).fold(f64::INFINITY, f64::min)
+    }
+
+    pub fn hold(&self) -> bool {
+        self.broken == 0
+    }
+
+    /// Whether the rows that the move being tried changes would hold after it.
+    pub fn would_hold(&self) -> bool {
+        !self.touched.iter().any(|&row| is_broken(self.rows[row].level + self.rows[row].change))
+    }
+
+    pub fn keep(&mut self) {
+        self.moved = 0.0;
+        for row in self.touched.drain(..) {
+            let limit = &mut self.rows[row];
+            self.broken -= usize::from(is_broken(limit.level));
+            limit.level += std::mem::take(&mut limit.change);
+            self.broken += usize::from(is_broken(limit.level));
+        }
+    }
+
+    pub fn take_back(&mut self) {
+        self.moved = 0.0;
+        self.touched.drain(..).for_each(|row| self.rows[row].change = 0.0);
+    }
+}
+
+pub(super) fn is_broken(level: f64) -> bool {
+    level > TOLERANCE / 100.0
 }

@@ -8,16 +8,32 @@ mod limits;
 mod moves;
 mod nodes;
 mod routing;
+mod service;
 mod state;
-
-pub(super) use limits::Watched;
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use self::state::State;
+use super::constraints;
 use super::model::{Fleet, PeriodModel};
+use super::program::{Program, Rows};
 use super::solver::Solver;
+
+/// The rows of a period that annealing must keep.
+pub(super) struct Watched {
+    limits: Rows,
+    /// For each workload.
+    floors: Vec<Rows>,
+}
+
+impl Watched {
+    pub fn new(program: &mut Program, model: &PeriodModel) -> Self {
+        let limits = [constraints::pooled_supply(program, model), model.watched.clone()].concat();
+        let floors = model.floors.iter().map(|rows| Rows::new(program, rows.iter().copied()));
+        Self { limits: Rows::new(program, limits), floors: floors.collect() }
+    }
+}
 
 /// How long to anneal, and toward what.
 #[derive(Clone, Copy)]
@@ -30,6 +46,18 @@ pub(super) struct Annealing<'a> {
     pub before: Option<&'a Fleet<'a>>,
     /// What starting a replica is taken to cost, as a share of its hour.
     pub start_cost: f64,
+}
+
+impl Annealing<'_> {
+    /// Enough to compare one set of orders with another.
+    pub fn brief(self) -> Self {
+        Self { moves: self.moves.min(3000), ..self }
+    }
+
+    /// Enough to take away most of what rounding up wastes.
+    pub fn hurried(self) -> Self {
+        Self { moves: 200, ..self }
+    }
 }
 
 /// One cooling. Temperatures are shares of a replica's price.

@@ -2,7 +2,6 @@
 
 use good_lp::IntoAffineExpression;
 
-use super::limits::{Column, Watched};
 use crate::optimize::model::PeriodModel;
 use crate::optimize::solver::Solver;
 use crate::serving::Footprint;
@@ -11,14 +10,14 @@ use crate::serving::Footprint;
 const REACH: f64 = 64.0;
 
 pub(super) struct Staircase {
-    gpus_per_node: f64,
+    nodes_a_gpu: f64,
     /// The GPUs that are had before the first step.
     base: f64,
     /// The nodes that can be added, cheapest first: each one's price, and the cost of those before.
     steps: Vec<Step>,
     /// The cost of all the steps.
     top: f64,
-    /// What a GPU that cannot be had is taken to cost.
+    /// What a node that cannot be had is taken to cost.
     beyond: f64,
     /// What the relaxation pays for a GPU.
     pub gpu_price: f64,
@@ -51,6 +50,13 @@ impl Usage {
     pub fn width(self) -> f64 {
         self.gpus.max(self.bulky)
     }
+}
+
+/// What whole nodes cost an hour, and how many more are needed than can be had.
+#[derive(Clone, Copy, Default, derive_more::AddAssign, derive_more::Sub)]
+pub(super) struct Bill {
+    pub dollars: f64,
+    pub nodes_missing: i64,
 }
 
 struct Step {
@@ -109,37 +115,43 @@ impl Staircase {
             * gpu_price
                 .max(listed)
                 .max(steps.last().map_or(0.0, |step| step.price / gpus_per_node));
-        Self { gpus_per_node, base, steps, top, beyond, gpu_price, used: Usage::default() }
+        Self {
+            nodes_a_gpu: gpus_per_node.recip(),
+            base,
+            steps,
+            top,
+            beyond: beyond * gpus_per_node,
+            gpu_price,
+            used: Usage::default(),
+        }
     }
 
     /// The steps that hold this many GPUs, which may be more than there are.
     pub fn nodes(&self, gpus: f64) -> usize {
-        ((gpus - self.base) / self.gpus_per_node + (1.0 - 1e-9)) as usize
+        ((gpus - self.base) * self.nodes_a_gpu + (1.0 - 1e-9)) as u32 as usize
     }
 
-    /// What the nodes cost; `None` if they cannot be had.
-    pub fn cost(&self) -> Option<f64> {
-        let nodes = self.nodes(self.used.width());
-        self.steps
-            .get(nodes)
-            .map(|step| step.below)
-            .or((nodes == self.steps.len()).then_some(self.top))
+    pub fn bill(&self, gpus: f64) -> Bill {
+        let nodes = self.nodes(gpus);
+        Bill {
+            dollars: self.steps.get(nodes).map_or(self.top, |step| step.below),
+            nodes_missing: nodes.saturating_sub(self.steps.len()) as i64,
+        }
     }
 
     /// The cost with each step's edge sloped, so that a node in use for one GPU can be seen to be
     /// nearly free of it. A GPU on the slope costs `steepness` times its share of the node.
     pub fn eased(&self, gpus: f64, steepness: f64) -> f64 {
-        let nodes = ((gpus - self.base) / self.gpus_per_node).max(0.0);
-        let whole = nodes as usize;
-        match self.steps.get(whole) {
-            Some(step) => step.below + step.price * ((nodes - whole as f64) * steepness).min(1.0),
-            None => {
-                self.top
-                    + (nodes - self.steps.len() as f64)
-                        * self.gpus_per_node
-                        * self.beyond
-                        * steepness
+        if gpus <= self.base {
+            return 0.0;
+        }
+        let nodes = (gpus - self.base) * self.nodes_a_gpu;
+        let whole = nodes as u32;
+        match self.steps.get(whole as usize) {
+            Some(step) => {
+                step.below + step.price * ((nodes - f64::from(whole)) * steepness).min(1.0)
             }
+            None => self.top + (nodes - self.steps.len() as f64) * self.beyond * steepness,
         }
     }
 
@@ -149,9 +161,4 @@ impl Staircase {
         let sign = if to > from { 1.0 } else { -1.0 };
         self.steps[from.min(to)..from.max(to)].iter().map(move |step| (step.rental, sign))
     }
-}
-
-/// Each rental's weights in the watched rows.
-pub(super) fn columns(model: &PeriodModel, watched: &Watched) -> Vec<Column> {
-    model.rentals.iter().map(|&(_, var)| watched.column(var)).collect()
 }

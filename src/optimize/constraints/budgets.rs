@@ -21,7 +21,7 @@ pub(super) fn add_upfront(program: &mut Program, orders: &mut OrderModel) {
 pub(super) fn add_monthly(program: &mut Program, horizon: &HorizonModel) {
     let Problem { scenario, pricing, contracts, .. } = horizon.problem;
     let Some(budget) = scenario.constraints.monthly_budget else { return };
-    for blocks in horizon.blocks.chunk_by(|a, b| a.period.need.month == b.period.need.month) {
+    for blocks in horizon.months() {
         let when = blocks[0].period.need.when;
         let mut paid = horizon.orders.ordered(|id| {
             f64::from(contracts[id].covers(scenario, when.month))

@@ -4,12 +4,13 @@
 //! Σ open providers ≤ max_providers,  Σ counted vendors ≥ min_vendors
 //!
 //! The first row alone lets a relaxation open a gate a crack, so a workload's load behind a gate
-//! is also held to  load ≤ open.
+//! is also held to  load ≤ open. A problem for one case of the gates has only the counted vendors.
 
 use good_lp::Expression;
 
-use crate::optimize::model::{Gate, OrderModel, PeriodModel};
-use crate::optimize::program::{Program, known};
+use crate::optimize::model::{OrderModel, PeriodModel};
+use crate::optimize::problem::{Gate, guarding_gates};
+use crate::optimize::program::Program;
 use crate::scenario::Domain;
 
 pub(super) fn add_to_orders(program: &mut Program, orders: &mut OrderModel) {
@@ -18,16 +19,20 @@ pub(super) fn add_to_orders(program: &mut Program, orders: &mut OrderModel) {
     let mut add = |program: &mut Program, gate| -> Expression {
         (*orders.gates.entry(gate).or_insert(program.var(1.0))).into()
     };
-    let vendors = problem.names(Domain::Vendor);
-    for vendor in vendors.iter().filter(|&&vendor| rules.porting_cost.contains_key(vendor)) {
-        add(program, Gate::Ported(vendor));
-    }
-    if let Some(limit) = rules.max_providers {
-        let providers = problem.names(Domain::Provider).into_iter();
-        let open: Expression = providers.map(|name| add(program, Gate::Provider(name))).sum();
-        program.require(open.leq(f64::from(limit)));
+    if problem.case.is_none() {
+        let mut providers = Expression::default();
+        for gate in guarding_gates(problem.scenario) {
+            let open = add(program, gate);
+            if matches!(gate, Gate::Provider(_)) {
+                providers += open;
+            }
+        }
+        if let Some(limit) = rules.max_providers {
+            program.require(providers.leq(f64::from(limit)));
+        }
     }
     if let Some(rule) = rules.min_vendors {
+        let vendors = problem.names(Domain::Vendor);
         let counted: Expression =
             vendors.iter().map(|name| add(program, Gate::Counted(name))).sum();
         program.require(counted.geq(f64::from(rule.count)));
@@ -36,13 +41,9 @@ pub(super) fn add_to_orders(program: &mut Program, orders: &mut OrderModel) {
 
 pub(super) fn add_to_period(program: &mut Program, period: &mut PeriodModel) {
     let problem = period.problem;
-    for (&gate, open) in period.given.gates.iter().filter(|(_, open)| known(open) != Some(1.0)) {
-        let (domain, name) = match gate {
-            Gate::Ported(vendor) => (Domain::Vendor, vendor),
-            Gate::Provider(provider) => (Domain::Provider, provider),
-            Gate::Counted(_) => continue,
-        };
-        let is_behind = |offer| problem.domain(domain, offer) == name;
+    let guarding = period.given.gates.iter().filter(|(gate, _)| !matches!(gate, Gate::Counted(_)));
+    for (&gate, open) in guarding {
+        let is_behind = |offer: usize| gate.guards(&problem.scenario.offers[offer]);
         for (offer, [off_spot, on_spot]) in period.held_by_offer().into_iter().enumerate() {
             if is_behind(offer) {
                 program.require((off_spot + on_spot).leq(open.clone() * problem.most_held(offer)));

@@ -25,7 +25,7 @@ pub(super) fn add_held(program: &mut Program, orders: &mut OrderModel) {
             let multiples = (at_once / f64::from(option.min_nodes) * (1.0 - TOLERANCE)).ceil();
             let chosen = program.var(1.0);
             taken += chosen;
-            orders.held_jobs.push((JobRun::from((id, option, false, multiples as u32)), chosen));
+            orders.held_jobs.push((run(id, option, false, multiples as u32), chosen));
         }
         program.require(taken.eq(1.0));
     }
@@ -87,15 +87,19 @@ pub(in crate::optimize) fn job_runs(horizon: &HorizonModel, solver: &Solver) -> 
                 ((solver.value(multiples) - TOLERANCE) * periods.len() as f64).ceil() as usize;
             for (place, &period) in periods.iter().enumerate().take(total) {
                 let multiples = (total - place).div_ceil(periods.len());
-                runs[period].push(JobRun::from((job, option, spot, multiples as u32)));
+                runs[period].push(run(job, option, spot, multiples as u32));
             }
         }
     }
     runs
 }
 
+fn run(job: JobId, option: &JobOption, spot: bool, multiples: u32) -> JobRun {
+    JobRun { job, offer: option.offer, spot, nodes: multiples * option.min_nodes }
+}
+
 /// The share of a job that an option's least nodes finish in an hour.
-pub(in crate::optimize) fn pace(option: &JobOption, spot: bool) -> Option<f64> {
+fn pace(option: &JobOption, spot: bool) -> Option<f64> {
     let node_hours = if spot { option.spot_node_hours? } else { option.node_hours };
     Some(f64::from(option.min_nodes) / node_hours.0)
 }

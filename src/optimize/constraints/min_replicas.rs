@@ -20,7 +20,7 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
             let replicas = period.serving_lanes(id).flat_map(|lane| period.replicas_on(lane));
             let replicas: Expression = replicas.map(|&(_, var)| var).sum();
             let row = program.require(replicas.geq(f64::from(workload.min_replicas)));
-            period.watched.push(row);
+            period.floors[id].push(row);
         }
     }
 }

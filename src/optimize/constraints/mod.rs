@@ -22,7 +22,7 @@ mod survive;
 
 pub(super) use jobs::{job_runs, job_vars};
 pub(super) use risk::blend;
-pub(super) use supply::most_rented;
+pub(super) use supply::{most_rented, pooled_supply};
 
 use super::model::{HorizonModel, OrderModel, PeriodModel};
 use super::program::Program;

@@ -7,36 +7,38 @@
 
 use good_lp::{Constraint, Expression};
 
-use crate::optimize::model::{Gate, PeriodModel};
+use crate::optimize::model::PeriodModel;
+use crate::optimize::problem::Gate;
 use crate::optimize::program::{Program, weighted};
 use crate::scenario::{Domain, OfferId, ShareBasis};
 
 pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
-    let rows: Vec<_> = limits(period).into_iter().map(|limit| program.require(limit)).collect();
+    let limits = period.need.mixes.iter().flat_map(|mix| limits(period, mix));
+    let rows: Vec<_> = limits.map(|limit| program.require(limit)).collect();
     period.watched.extend(rows);
 }
 
-fn limits(period: &PeriodModel) -> Vec<Constraint> {
+fn limits(period: &PeriodModel, mix: &[f64]) -> Vec<Constraint> {
     let problem = period.problem;
     let mut rows = Vec::new();
     let rules = &problem.scenario.constraints;
     let all = || match rules.shares_of {
         ShareBasis::Work => Expression::from(1.0),
-        _ => part(period, |_| true),
+        _ => part(period, mix, |_| true),
     };
     let limits =
         [(Domain::Vendor, rules.max_vendor_share), (Domain::Provider, rules.max_provider_share)];
     for (domain, limit) in limits {
         let Some(limit) = limit else { continue };
         for name in problem.names(domain) {
-            let own = part(period, |offer| problem.domain(domain, offer) == name);
+            let own = part(period, mix, |offer| problem.domain(domain, offer) == name);
             rows.push(own.leq(all() * limit.0));
         }
     }
     let Some(least) = rules.min_vendors.map(|rule| rule.share.0) else { return rows };
     for name in problem.names(Domain::Vendor) {
         let Some(counted) = period.given.gates.get(&Gate::Counted(name)) else { continue };
-        let others = part(period, |offer| problem.domain(Domain::Vendor, offer) != name);
+        let others = part(period, mix, |offer| problem.domain(Domain::Vendor, offer) != name);
         let excused = (1.0 - counted.clone()) * (least * most(period));
         rows.push(others.leq(all() * (1.0 - least) + excused));
     }
@@ -44,16 +46,16 @@ fn limits(period: &PeriodModel) -> Vec<Constraint> {
 }
 
 /// What some offers have. Work is counted as a share of it all.
-fn part(period: &PeriodModel, includes: impl Fn(OfferId) -> bool) -> Expression {
+fn part(period: &PeriodModel, mix: &[f64], includes: impl Fn(OfferId) -> bool) -> Expression {
     let problem = period.problem;
     match problem.scenario.constraints.shares_of {
         ShareBasis::Work => {
             let mut work = Expression::default();
-            for (id, need) in period.need.workloads.iter().enumerate() {
+            for (id, share) in mix.iter().enumerate() {
                 let classes = problem.work_by_class(id);
                 for lane in period.serving_lanes(id).filter(|each| includes(each.lane.offer)) {
                     for (load, class) in lane.loads.iter().zip(&classes) {
-                        load.inspect(|&load| work.add_mul(need.share_of_work * class, load));
+                        load.inspect(|&load| work.add_mul(share * class, load));
                     }
                 }
             }

@@ -2,9 +2,12 @@
 //!
 //! For each offer:  reserved + on-demand + spot ≤ max_nodes,  on-demand ≤ max_on_demand_nodes
 
-use crate::optimize::model::{Gate, Given, PeriodModel};
+use good_lp::Expression;
+
+use crate::optimize::model::{Given, PeriodModel};
 use crate::optimize::problem::{Problem, Rental};
-use crate::optimize::program::{Program, known};
+use crate::optimize::program::{Program, Row, known};
+use crate::scenario::OfferId;
 
 pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
     let offers = &period.problem.scenario.offers;
@@ -19,16 +22,44 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
     }
 }
 
+/// For each pool whose spot and on-demand nodes compete, the sum of its offers' limits. The rows
+/// are implied, and half a node slack so that they take no price. Annealing keeps them in place of
+/// the offers' own, since it does not choose among a pool's offers.
+pub(in crate::optimize) fn pooled_supply(program: &mut Program, period: &PeriodModel) -> Vec<Row> {
+    let problem = period.problem;
+    let mut ways = vec![Vec::new(); problem.scenario.offers.len()];
+    period.rentals.iter().for_each(|&way| ways[way.0.offer].push(way));
+    let most = |&offer: &OfferId| {
+        let each =
+            ways[offer].iter().map(|&(rental, _)| most_rented(problem, &period.given, rental));
+        each.sum::<f64>().min(unsold(problem, &period.given, offer))
+    };
+    let pools = problem.pools.iter().filter(|pool| !pool.spot);
+    let contested =
+        pools.filter(|pool| pool.offers.iter().any(|id| period.supply_rows.contains_key(id)));
+    let rows = contested.map(|pool| {
+        let rented = pool.offers.iter().flat_map(|&offer| &ways[offer]).map(|&(_, nodes)| nodes);
+        program.require(
+            rented.sum::<Expression>().leq(pool.offers.iter().map(most).sum::<f64>() + 0.5),
+        )
+    });
+    rows.collect()
+}
+
 /// The most nodes that a rental can add.
 pub(in crate::optimize) fn most_rented(problem: &Problem, given: &Given, rental: Rental) -> f64 {
     let offer = &problem.scenario.offers[rental.offer];
-    let limit = |nodes: Option<u32>| nodes.map_or(f64::INFINITY, f64::from);
-    let unsold = limit(offer.max_nodes) - known(&given.reserved[rental.offer]).unwrap_or(0.0);
     let at_short_notice = limit(offer.max_on_demand_nodes.filter(|_| !rental.spot));
-    let behind = [Gate::Ported(&offer.accelerator.vendor), Gate::Provider(&offer.provider)];
-    if behind.iter().any(|gate| given.gates.get(gate).is_some_and(|open| known(open) == Some(0.0)))
-    {
-        return 0.0;
-    }
-    problem.enough_nodes[rental.offer].min(unsold).min(at_short_notice)
+    problem.enough_nodes[rental.offer]
+        .min(unsold(problem, given, rental.offer))
+        .min(at_short_notice)
+}
+
+/// An offer's nodes that are not known to be under contract.
+fn unsold(problem: &Problem, given: &Given, offer: OfferId) -> f64 {
+    limit(problem.scenario.offers[offer].max_nodes) - known(&given.reserved[offer]).unwrap_or(0.0)
+}
+
+fn limit(nodes: Option<u32>) -> f64 {
+    nodes.map_or(f64::INFINITY, f64::from)
 }

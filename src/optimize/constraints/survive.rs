@@ -31,7 +31,7 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
                         Some((problem.deployment(id).capacity[0]?.0.min(most) / rate, var))
                     });
                 let row = program.require(weighted(left).geq(1.0));
-                period.watched.push(row);
+                period.floors[workload].push(row);
                 continue;
             }
             let loads = lanes.filter(|each| is_left(each.lane.offer)).map(|lane| {
@@ -46,7 +46,7 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
                 workload,
                 loads.iter().map(|(id, loads)| (*id, &loads[..])),
             );
-            period.reroutes.push(Rerouted { rule: index, lost, loads });
+            period.reroutes.push(Rerouted { workload, rate, rule: index, lost, loads });
         }
     }
 }

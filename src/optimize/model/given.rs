@@ -5,20 +5,9 @@ use std::collections::BTreeMap;
 
 use good_lp::Expression;
 
-use crate::optimize::problem::{ChoiceId, Problem};
+use crate::optimize::problem::{ChoiceId, Gate, Problem};
 use crate::scenario::{OfferId, ShareBasis};
 use crate::units::Month;
-
-/// A yes or no that holds for the whole horizon.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(in crate::optimize) enum Gate<'a> {
-    /// The vendor's porting cost is paid.
-    Ported(&'a str),
-    /// The provider is one of the few allowed.
-    Provider(&'a str),
-    /// The vendor is one of those that keep a least share.
-    Counted(&'a str),
-}
 
 #[derive(Clone)]
 pub(in crate::optimize) struct Given<'a> {

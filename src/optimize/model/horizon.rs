@@ -3,15 +3,17 @@
 
 use good_lp::{Expression, IntoAffineExpression};
 
-use super::{Gate, Given, OrderModel, Orders, PeriodModel};
+use super::{Given, OrderModel, Orders, PeriodModel, Steady};
 use crate::optimize::constraints;
-use crate::optimize::problem::{ChoiceId, Need, PeriodId, Problem};
+use crate::optimize::problem::{ChoiceId, Gate, Need, PeriodId, Problem};
 use crate::optimize::program::{Program, Row, Var, known};
 use crate::optimize::solver::Solver;
-use crate::plan::JobRun;
 use crate::scenario::{JobId, OfferId};
 use crate::serving::JobOption;
 use crate::units::HOURS_PER_MONTH;
+
+/// How many of a choice's replicas are left for annealing to place, where a month is not settled.
+const OPEN_REPLICAS: u32 = 2;
 
 /// Periods of one month that are modelled once, at their mean.
 #[derive(Debug, Clone)]
@@ -90,6 +92,7 @@ impl<'a> HorizonModel<'a> {
     fn cost_in(&self, outlook: usize) -> Expression {
         let Problem { scenario, pricing, contracts, .. } = self.problem;
         let mut cost = self.orders.ordered(|id| contracts[id].costs[outlook].charged.0);
+        cost += self.problem.case.as_ref().map_or(0.0, |case| case.porting_cost(scenario).0);
         for (vendor, porting) in &scenario.constraints.porting_cost {
             if let Some(&ported) = self.orders.gates.get(&Gate::Ported(vendor)) {
                 cost.add_mul(porting.0, ported);
@@ -108,11 +111,19 @@ impl<'a> HorizonModel<'a> {
         self.blocks.iter().map(|block| &block.period)
     }
 
-    /// The first block of each month, which holds the replicas that stay all month.
-    pub fn first_blocks(&self) -> impl Iterator<Item = &Block<'a>> {
-        self.blocks
-            .chunk_by(|a, b| a.period.need.month == b.period.need.month)
-            .map(|month| &month[0])
+    pub fn months(&self) -> impl Iterator<Item = &[Block<'a>]> {
+        self.blocks.chunk_by(|a, b| a.period.need.month == b.period.need.month)
+    }
+
+    /// The blocks that hold the replicas of the months whose replicas are settled here.
+    pub fn settling_blocks(&self) -> impl Iterator<Item = &Block<'a>> {
+        self.months().filter(|month| self.settles(month)).map(|month| &month[0])
+    }
+
+    /// Annealing chooses the replicas that stay all month, unless the month is whole or has failed.
+    fn settles(&self, month: &[Block]) -> bool {
+        self.problem.steady_workloads().next().is_none()
+            || month.iter().any(|block| block.group.whole || block.group.margin > 0.0)
     }
 
     pub fn whole_blocks(&self) -> impl Iterator<Item = &Block<'a>> {
@@ -128,7 +139,7 @@ impl<'a> HorizonModel<'a> {
     /// The periods' yes-or-no variables, where they must be whole.
     pub fn period_switches(&self) -> Vec<Var> {
         let steady = self
-            .first_blocks()
+            .settling_blocks()
             .flat_map(|block| self.problem.steady_workloads().map(|id| &block.period.switches[id]));
         steady
             .chain(self.whole_blocks().flat_map(|block| &block.period.switches))
@@ -145,7 +156,7 @@ impl<'a> HorizonModel<'a> {
     /// Every variable that must be whole.
     pub fn whole(&self) -> Vec<Var> {
         let contracts = self.orders.contracts.iter().map(|&(_, var)| var);
-        let steady = self.first_blocks().flat_map(Block::steady).map(|(_, var)| var);
+        let steady = self.settling_blocks().flat_map(Block::steady).map(|(_, var)| var);
         let periods = self.whole_blocks().flat_map(|block| block.period.whole());
         [
             self.switches(),
@@ -159,9 +170,12 @@ impl<'a> HorizonModel<'a> {
     /// Reads a solution in which [`Self::whole`] is whole.
     pub fn orders(&self, solver: &Solver) -> Orders<'a> {
         let contracts = self.orders.contracts.iter();
-        let steady = self.first_blocks().map(|block| {
-            let replicas = block.steady().map(|(choice, var)| (choice, solver.count(var)));
-            replicas.filter(|&(_, replicas)| replicas > 0).collect()
+        let steady = self.months().map(|month| {
+            let settled = self.settles(month);
+            let count =
+                |var| solver.count(var).saturating_sub(if settled { 0 } else { OPEN_REPLICAS });
+            let replicas = month[0].steady().map(|(choice, var)| (choice, count(var)));
+            Steady { replicas: replicas.filter(|&(_, replicas)| replicas > 0).collect(), settled }
         });
         Orders {
             contracts: contracts.map(|&(step, steps)| step as u32 * solver.count(steps)).collect(),
@@ -211,10 +225,4 @@ fn copy_reserved(
         (offer, program.require(std::mem::replace(nodes, copy.clone()).eq(copy)))
     });
     links.collect()
-}
-
-impl From<(JobId, &JobOption, bool, u32)> for JobRun {
-    fn from((job, option, spot, multiples): (JobId, &JobOption, bool, u32)) -> Self {
-        Self { job, offer: option.offer, spot, nodes: multiples * option.min_nodes }
-    }
 }

@@ -7,7 +7,7 @@ mod orders;
 mod period;
 
 pub(super) use fleet::{Fleet, Routes};
-pub(super) use given::{Gate, Given};
+pub(super) use given::Given;
 pub(super) use horizon::{Group, HorizonModel};
-pub(super) use orders::{OrderModel, Orders};
+pub(super) use orders::{OrderModel, Orders, Steady};
 pub(super) use period::{LaneVars, PeriodModel, PoolVars, Rerouted, Shortlist};

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use good_lp::Expression;
 
-use super::{Gate, Given};
+use super::Given;
 use crate::optimize::constraints;
-use crate::optimize::problem::{ChoiceId, PeriodId, Problem};
+use crate::optimize::problem::{ChoiceId, Gate, PeriodId, Problem};
 use crate::optimize::program::{Program, Var};
 use crate::plan::JobRun;
 use crate::scenario::{Commitment, When};
@@ -83,8 +83,16 @@ pub(in crate::optimize) struct Orders<'a> {
     pub gates: BTreeMap<Gate<'a>, bool>,
     /// The jobs that run in each period.
     pub jobs: Vec<Vec<JobRun>>,
-    /// For each month of each outlook, the replicas of workloads that do not autoscale.
-    pub steady: Vec<Vec<(ChoiceId, u32)>>,
+    /// For each month of each outlook.
+    pub steady: Vec<Steady>,
+}
+
+/// One month's replicas of the workloads that do not autoscale.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(in crate::optimize) struct Steady {
+    pub replicas: Vec<(ChoiceId, u32)>,
+    /// Until they are settled, each period may add its own, for the month's peak.
+    pub settled: bool,
 }
 
 impl<'a> Orders<'a> {
@@ -107,8 +115,9 @@ impl<'a> Orders<'a> {
         for run in &self.jobs[period] {
             given.run_job(run.offer, run.spot, number(run.nodes));
         }
-        let steady = self.steady[problem.month_of(period)].iter();
-        given.steady = Some(steady.map(|&(choice, replicas)| (choice, number(replicas))).collect());
+        let steady = &self.steady[problem.month_of(period)];
+        let replicas = steady.replicas.iter().map(|&(choice, replicas)| (choice, number(replicas)));
+        given.steady = steady.settled.then(|| replicas.collect());
         given
     }
 

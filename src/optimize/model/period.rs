@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use good_lp::Expression;
+use itertools::Itertools;
 
 use super::Given;
 use crate::optimize::constraints;
 use crate::optimize::problem::{ChoiceId, Lane, Need, Problem, Rental};
 use crate::optimize::program::{Program, Row, Var, known, weighted};
-use crate::scenario::{Offer, OfferId, WorkloadId};
+use crate::optimize::solver::Solver;
+use crate::scenario::{Offer, OfferId, ShareBasis, WorkloadId};
 use crate::serving::Role;
 
 /// One period, or a group of them at its mean, with every constraint on it.
@@ -35,8 +37,10 @@ pub(in crate::optimize) struct PeriodModel<'a> {
     pub reroutes: Vec<Rerouted<'a>>,
     /// The rows that limit each offer's nodes.
     pub supply_rows: BTreeMap<OfferId, Row>,
-    /// The rows that annealing must keep. They may use only replicas, loads and rentals.
+    /// The rows that annealing must keep. They may use only loads and rentals.
     pub watched: Vec<Row>,
+    /// For each workload, the rows that ask for enough of its replicas and use nothing else.
+    pub floors: Vec<Vec<Row>>,
 }
 
 /// The nodes that one pool gives to replicas, and the row that keeps the replicas' GPUs on them.
@@ -59,6 +63,12 @@ impl Shortlist {
     pub fn of_choices(choices: impl IntoIterator<Item = ChoiceId>) -> Self {
         Self { choices: choices.into_iter().collect(), rentals: None }
     }
+
+    /// With the choices of these replicas too.
+    pub fn with(&self, replicas: &[(ChoiceId, u32)]) -> Self {
+        let choices = self.choices.iter().copied().merge(replicas.iter().map(|each| each.0));
+        Self { choices: choices.dedup().collect(), rentals: self.rentals.clone() }
+    }
 }
 
 /// The load on one lane.
@@ -73,6 +83,9 @@ pub(in crate::optimize) struct LaneVars<'a> {
 
 /// One workload's routing after one loss.
 pub(in crate::optimize) struct Rerouted<'a> {
+    pub workload: WorkloadId,
+    /// The requests a second to serve.
+    pub rate: f64,
     pub rule: usize,
     pub lost: &'a str,
     /// A lane, and the share of each class sent there.
@@ -108,6 +121,7 @@ impl<'a> PeriodModel<'a> {
             reroutes: Vec::new(),
             supply_rows: BTreeMap::new(),
             watched: Vec::new(),
+            floors: vec![Vec::new(); need.workloads.len()],
             problem,
             need,
             given,
@@ -169,6 +183,13 @@ impl<'a> PeriodModel<'a> {
         has
     }
 
+    /// Whether a rule limits the share of the work that some lanes serve.
+    pub fn splits_load(&self) -> bool {
+        let rules = &self.problem.scenario.constraints;
+        let limit = rules.max_vendor_share.or(rules.max_provider_share);
+        rules.shares_of == ShareBasis::Work && (limit.is_some() || rules.min_vendors.is_some())
+    }
+
     pub fn lanes_of(&self, workload: WorkloadId) -> &[LaneVars<'a>] {
         &self.lanes[self.workloads[workload].clone()]
     }
@@ -187,10 +208,32 @@ impl<'a> PeriodModel<'a> {
 
     /// A workload's replicas.
     pub fn replicas_of(&self, workload: WorkloadId) -> &[(ChoiceId, Var)] {
+        &self.replicas[self.slots_of(workload)]
+    }
+
+    /// A workload's part of `replicas`.
+    pub fn slots_of(&self, workload: WorkloadId) -> Range<usize> {
         match self.lanes_of(workload) {
-            [] => &[],
-            lanes => &self.replicas[lanes[0].replicas.start..lanes[lanes.len() - 1].replicas.end],
+            [] => 0..0,
+            lanes => lanes[0].replicas.start..lanes[lanes.len() - 1].replicas.end,
         }
+    }
+
+    /// For each of a workload's slots, what a busy replica costs in the solved relaxation beyond
+    /// what its work is worth.
+    pub fn premiums(&self, solver: &Solver, workload: WorkloadId) -> impl Iterator<Item = f64> {
+        let required = self.need.workloads[workload].required;
+        self.lanes_of(workload).iter().flat_map(move |lane| {
+            let classes =
+                lane.loads.iter().zip(self.problem.seconds_a_request(lane.lane.choices.start));
+            let premiums = classes.filter_map(|(&load, seconds)| {
+                Some(solver.reduced_cost(load?) / (required * seconds?))
+            });
+            let on_load = premiums.reduce(f64::min).unwrap_or(0.0);
+            self.replicas_on(lane).iter().map(move |&(choice, var)| {
+                solver.reduced_cost(var) + on_load * self.problem.choices[choice].speed
+            })
+        })
     }
 
     /// The replica variables of each of these workloads.

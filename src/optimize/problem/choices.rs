@@ -150,7 +150,7 @@ fn lane_key<'a>(problem: &Problem<'a>, choice: &Choice) -> impl std::hash::Hash 
     let paired = deployment.role != Role::Whole;
     let rerouted = workload.classes.len() > 1 || is_split(menu, choice.workload);
     let place = [Domain::Vendor, Domain::Provider, Domain::Region].map(|domain| {
-        (paired || is_counted(scenario, domain) || (rerouted && must_survive(scenario, domain)))
+        (paired || is_counted(problem, domain) || (rerouted && must_survive(scenario, domain)))
             .then(|| problem.domain(domain, pool.offers[0]))
     });
     let own_lane = workload.classes.len() > 1 || workload.spare_replicas > 0;

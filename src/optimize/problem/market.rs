@@ -175,8 +175,11 @@ fn kinds(problem: &Problem) -> Vec<Kind> {
 
 fn open_offers<'a>(problem: &'a Problem) -> impl Iterator<Item = OfferId> + 'a {
     let Scenario { offers, constraints, .. } = problem.scenario;
-    (0..offers.len())
-        .filter(|&id| constraints.allows(id, &offers[id]) && problem.enough_nodes[id] > 0.0)
+    (0..offers.len()).filter(|&id| {
+        constraints.allows(id, &offers[id])
+            && problem.case.as_ref().is_none_or(|case| case.allows(&offers[id]))
+            && problem.enough_nodes[id] > 0.0
+    })
 }
 
 fn rentals(problem: &Problem, kinds: &[Kind], When { outlook, month, .. }: When) -> Vec<Rental> {

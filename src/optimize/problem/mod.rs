@@ -1,10 +1,12 @@
 //! A scenario shrunk to the choices that can matter, with nothing lost.
 
+mod case;
 mod choices;
 mod market;
 mod need;
 mod pool;
 
+pub(super) use case::{Case, Gate, guarding_gates};
 pub(super) use choices::{Choice, Lane};
 pub(super) use market::{Contract, Rental};
 pub(super) use need::Need;
@@ -27,7 +29,9 @@ pub(super) struct Problem<'a> {
     pub scenario: &'a Scenario,
     pub menu: &'a Menu,
     pub pricing: Pricing<'a>,
-    pub clock: Clock,
+    pub clock: &'a Clock,
+    /// `None` where the gates are left to the solver.
+    pub case: Option<Case<'a>>,
     pub periods: Vec<When>,
     /// What each workload's replicas must cover in each period, in requests a second.
     pub required: Vec<Vec<f64>>,
@@ -50,7 +54,13 @@ pub(super) struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(scenario: &'a Scenario, menu: &'a Menu, options: &Options, clock: Clock) -> Self {
+    pub fn new(
+        scenario: &'a Scenario,
+        menu: &'a Menu,
+        options: &Options,
+        clock: &'a Clock,
+        case: Option<Case<'a>>,
+    ) -> Self {
         let periods: Vec<_> = scenario.periods().collect();
         let required = periods.iter().map(|&when| {
             let workloads = 0..scenario.workloads.len();
@@ -61,9 +71,10 @@ impl<'a> Problem<'a> {
             menu,
             pricing: Pricing::new(scenario),
             clock,
+            case,
             required: required.collect(),
             periods,
-            pools: pool::list(scenario, menu),
+            pools: Vec::new(),
             choices: Vec::new(),
             lanes: Vec::new(),
             contracts: Vec::new(),
@@ -73,6 +84,7 @@ impl<'a> Problem<'a> {
             like_month: Vec::new(),
             gpu_prices: Vec::new(),
         };
+        problem.pools = pool::list(&problem);
         choices::fill(&mut problem);
         market::fill(&mut problem, options.commitments.as_deref());
         problem
@@ -153,17 +165,17 @@ fn is_split(menu: &Menu, workload: WorkloadId) -> bool {
 }
 
 /// Whether a rule counts the work or the use of each vendor, or of each provider.
-fn is_counted(scenario: &Scenario, domain: Domain) -> bool {
-    let rules = &scenario.constraints;
-    match domain {
-        Domain::Vendor => {
-            rules.max_vendor_share.is_some()
-                || rules.min_vendors.is_some()
-                || !rules.porting_cost.is_empty()
-        }
-        Domain::Provider => rules.max_provider_share.is_some() || rules.max_providers.is_some(),
-        Domain::Region => false,
-    }
+fn is_counted(problem: &Problem, domain: Domain) -> bool {
+    let rules = &problem.scenario.constraints;
+    let (shared, gated) = match domain {
+        Domain::Vendor => (
+            rules.max_vendor_share.is_some() || rules.min_vendors.is_some(),
+            !rules.porting_cost.is_empty(),
+        ),
+        Domain::Provider => (rules.max_provider_share.is_some(), rules.max_providers.is_some()),
+        Domain::Region => (false, false),
+    };
+    shared || (gated && problem.case.is_none())
 }
 
 fn must_survive(scenario: &Scenario, domain: Domain) -> bool {

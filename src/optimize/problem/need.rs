@@ -3,6 +3,8 @@
 //! A group stands at its mean. The relaxed cost of a period is convex in its demand, so that never
 //! costs more than the periods themselves, and bounds drawn from it hold.
 
+use itertools::Itertools;
+
 use super::{ChoiceId, PeriodId, Problem};
 use crate::scenario::{When, WorkloadId};
 
@@ -15,6 +17,8 @@ pub(in crate::optimize) struct Need {
     pub month: usize,
     pub hours: f64,
     pub workloads: Vec<WorkloadNeed>,
+    /// Each workload's share of all the work served. Shares must hold under each of these mixes.
+    pub mixes: Vec<Vec<f64>>,
 }
 
 /// One workload's part, in requests a second.
@@ -27,8 +31,12 @@ pub(in crate::optimize) struct WorkloadNeed {
     pub required: f64,
     /// The most required in any of the periods.
     pub busiest: f64,
-    /// At least this share of all the work served is the workload's.
-    pub share_of_work: f64,
+}
+
+impl WorkloadNeed {
+    fn raise_to_peak(&mut self) {
+        (self.demand, self.required) = (self.peak_demand, self.busiest);
+    }
 }
 
 impl Need {
@@ -59,15 +67,39 @@ impl Need {
             }
         }
         let total: f64 = work(&workloads.iter().map(|need| need.required).collect::<Vec<_>>());
-        for (id, need) in workloads.iter_mut().enumerate().filter(|(_, need)| need.required > 0.0) {
-            need.share_of_work = least_ratio[id] * need.required * weights[id] / total;
-        }
+        let mix = workloads.iter().enumerate().map(|(id, need)| {
+            if need.required > 0.0 {
+                least_ratio[id] * need.required * weights[id] / total
+            } else {
+                0.0
+            }
+        });
         Self {
             when: problem.periods[periods[0]],
             month: problem.month_of(periods[0]),
             hours: scenario.period_hours().0 * count,
+            mixes: vec![mix.collect()],
             workloads,
         }
+    }
+
+    /// The most of each workload in any of the periods, so that a fleet for it serves them all.
+    pub fn envelope(problem: &Problem, periods: &[PeriodId]) -> Self {
+        let mut need = Self::of(problem, periods);
+        need.workloads.iter_mut().for_each(WorkloadNeed::raise_to_peak);
+        let mixes = periods.iter().flat_map(|&period| Self::of(problem, &[period]).mixes);
+        Self { mixes: mixes.dedup().collect(), ..need }
+    }
+
+    /// Gives each workload that does not autoscale its month's peak.
+    pub fn with_steady_peaks(mut self, problem: &Problem) -> Self {
+        let month = problem.months().swap_remove(self.month).collect_vec();
+        let peaks = Self::of(problem, &month).workloads;
+        for id in problem.steady_workloads() {
+            self.workloads[id] = peaks[id];
+            self.workloads[id].raise_to_peak();
+        }
+        self
     }
 
     /// Asks for a share more of each workload that autoscales.

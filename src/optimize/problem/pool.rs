@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{is_counted, is_split, must_survive};
+use super::{Problem, is_counted, is_split, must_survive};
 use crate::scenario::{Domain, OfferId, Scenario, WorkloadId};
 use crate::serving::{Footprint, Menu, Role};
 
@@ -31,10 +31,11 @@ impl Pool {
     }
 }
 
-pub(super) fn list(scenario: &Scenario, menu: &Menu) -> Vec<Pool> {
+pub(super) fn list(problem: &Problem) -> Vec<Pool> {
+    let Problem { scenario, menu, .. } = *problem;
     let any_split = (0..scenario.workloads.len()).any(|workload| is_split(menu, workload));
     let told_apart =
-        |domain| any_split || is_counted(scenario, domain) || must_survive(scenario, domain);
+        |domain| any_split || is_counted(problem, domain) || must_survive(scenario, domain);
     // A workload that keeps its replicas all month must keep them on the same offers.
     let by_offer = scenario.workloads.iter().any(|workload| !workload.autoscale);
 

@@ -80,7 +80,20 @@ impl<'a> Best<'a> {
         (self.bound - self.problem.pricing.existing_total()).max(Usd(0.0))
     }
 
-    fn keep(&mut self, total: Usd, plan: Plan) {
+    pub fn has_plan(&self) -> bool {
+        self.plan.is_some()
+    }
+
+    pub fn total(&self) -> Option<Usd> {
+        self.plan.as_ref().map(|&(total, _)| total)
+    }
+
+    pub fn bound(&self) -> Usd {
+        self.bound
+    }
+
+    /// Keeps a checked plan if it is the cheapest yet.
+    pub fn keep(&mut self, total: Usd, plan: Plan) {
         if self.plan.as_ref().is_none_or(|&(best, _)| total <= best) {
             self.plan = Some((total, plan));
         }
@@ -88,7 +101,11 @@ impl<'a> Best<'a> {
 
     /// Records that what is new costs at least this many dollars.
     pub fn prove(&mut self, new_cost: f64) {
-        self.bound = self.bound.max(Usd(new_cost) + self.problem.pricing.existing_total());
+        self.prove_total(Usd(new_cost) + self.problem.pricing.existing_total());
+    }
+
+    pub fn prove_total(&mut self, total: Usd) {
+        self.bound = self.bound.max(total);
     }
 
     fn so_far(&self) -> Option<Solved> {

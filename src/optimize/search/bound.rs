@@ -132,7 +132,8 @@ impl HirePrices {
             .par_iter()
             .with_max_len(1)
             .map(|&(period, hours)| Ok(hours * self.least_cost(problem, period, solves)?));
-        Ok(contracts.chain(periods.collect::<Result<Vec<_>, Error>>()?).sum())
+        let porting = problem.case.as_ref().map(|case| case.porting_cost(problem.scenario).0);
+        Ok(contracts.chain(periods.collect::<Result<Vec<_>, Error>>()?).chain(porting).sum())
     }
 
     fn least_cost(&self, problem: &Problem, period: PeriodId, solves: usize) -> Result<f64, Error> {
@@ -146,7 +147,7 @@ impl HirePrices {
         }
         let model =
             PeriodModel::new(&mut program, problem, Need::of(problem, &[period]), given, None);
-        let mut solver = Solver::new(program, model.rent() + hire, &problem.clock)?;
+        let mut solver = Solver::new(program, model.rent() + hire, problem.clock)?;
         let nodes = model.pools.values().map(|pool| pool.nodes).collect();
         best_first(&mut solver, &[nodes, model.whole()], solves)
     }

@@ -8,18 +8,15 @@ use itertools::Itertools;
 use super::bound::HirePrices;
 use super::master::{Master, Proposal};
 use super::repair::Repairs;
-use super::schedule::{Found, Scheduler};
-use super::{Search, broken, groups, shortlist};
+use super::schedule::Found;
+use super::{Search, broken, groups, shortlist, steady};
 use crate::optimize::Error;
-use crate::optimize::anneal::Annealing;
 use crate::optimize::assemble::Draft;
-use crate::optimize::model::{Fleet, Shortlist};
+use crate::optimize::model::{Fleet, Orders, Shortlist};
 use crate::optimize::problem::PeriodId;
 
 /// The times that the master problem is solved before the whole MILP is tried instead.
 const ROUNDS: usize = 24;
-/// The busier periods from which one may borrow.
-const LENDERS: usize = 3;
 
 /// What the first relaxation says, for improving on the plan and its bound.
 pub(super) struct Lessons {
@@ -36,7 +33,7 @@ impl<'a> Search<'a> {
         let mut repairs = Repairs::none(groups::coarse(problem, self.pace.groups));
         let mut lessons = None;
         for _ in 0..ROUNDS {
-            let Some(Proposal { orders, fleets: settled }) =
+            let Some((Proposal { orders, fleets: settled }, shortlists)) =
                 self.propose(&repairs, &mut lessons)?
             else {
                 if repairs.keep_proofs() {
@@ -47,23 +44,14 @@ impl<'a> Search<'a> {
                 break;
             };
             self.best.report("fitting replicas to nodes");
-            let shortlists = shortlist::by_month(problem, &orders)?;
-            let annealing = self.annealing();
-            let scheduler = Scheduler {
-                problem,
-                orders: &orders,
-                shortlists: &shortlists,
-                widen: true,
-                annealing,
-            };
-            let fleets = match serve_all(&scheduler, &settled)? {
-                Ok(fleets) => fleets,
+            let draft = match self.serve(&orders, &settled, &shortlists)? {
+                Ok(draft) => draft,
                 Err(failed) => {
                     repairs.put_back(problem, &failed);
                     continue;
                 }
             };
-            match self.best.offer(Draft { orders, fleets }) {
+            match self.best.offer(draft) {
                 Ok(()) => return Ok(lessons.map(|lessons| Lessons { shortlists, ..lessons })),
                 Err(_) if problem.scenario.constraints.monthly_budget.is_some() => {
                     repairs.spend_less()
@@ -74,13 +62,12 @@ impl<'a> Search<'a> {
         Ok(None)
     }
 
-    /// `None` if the master problem, as repaired, has no whole solution.
-    fn propose(
+    /// The master problem with its relaxation solved, or `None` if that is infeasible.
+    pub(super) fn relax(
         &mut self,
         repairs: &Repairs,
         lessons: &mut Option<Lessons>,
-    ) -> Result<Option<Proposal<'a>>, Error> {
-        self.best.report("choosing commitments");
+    ) -> Result<Option<Master<'a>>, Error> {
         let linked =
             lessons.is_none() && self.pace.bound_solves > 0 && HirePrices::apply_to(self.problem);
         let mut master = Master::new(self.problem, &repairs.groups, repairs.budget_share, linked)?;
@@ -93,8 +80,22 @@ impl<'a> Search<'a> {
             hire_prices: linked.then(|| HirePrices::new(&master)),
             shortlists: Vec::new(),
         });
+        Ok(Some(master))
+    }
+
+    /// `None` if the master problem, as repaired, has no whole solution.
+    fn propose(
+        &mut self,
+        repairs: &Repairs,
+        lessons: &mut Option<Lessons>,
+    ) -> Result<Option<(Proposal<'a>, Vec<Shortlist>)>, Error> {
+        self.best.report("choosing commitments");
+        let Some(mut master) = self.relax(repairs, lessons)? else { return Ok(None) };
         let unrounded = master.solver.mark();
-        if !master.round()? {
+        let mut shortlists = shortlist::by_month(&master);
+        if master.round()? {
+            shortlists = shortlist::by_month(&master);
+        } else {
             master.solver.undo(unrounded);
             let searched = master.search(self.options.gap.0, 0, true)?;
             if !searched.solved {
@@ -105,66 +106,52 @@ impl<'a> Search<'a> {
                 };
             }
         }
-        Ok(Some(master.proposal()))
+        Ok(Some((master.proposal(), shortlists)))
     }
-}
 
-/// Every period's fleet, or the periods that have none. Each month's busiest go first, since they
-/// fail if any does.
-fn serve_all<'a>(
-    scheduler: &Scheduler<'a, '_>,
-    settled: &[(PeriodId, Fleet<'a>)],
-) -> Result<Result<Vec<Arc<Fleet<'a>>>, Vec<PeriodId>>, Error> {
-    let problem = scheduler.problem;
-    let all = (0..problem.periods.len()).collect_vec();
-    let busiest = problem.months().into_iter().flat_map(|month| {
-        month
-            .sorted_by(|&a, &b| problem.work(b).total_cmp(&problem.work(a)))
-            .take(problem.scenario.steps() / 8)
-    });
-    let busiest = busiest.collect_vec();
-    let quick = Scheduler {
-        annealing: Annealing { close_enough: f64::INFINITY, ..scheduler.annealing },
-        ..*scheduler
-    };
-    let fleets = with_settled(scheduler, &busiest, quick.some(&busiest)?, settled)?;
-    if fleets.is_err() {
-        return Ok(fleets);
-    }
-    with_settled(scheduler, &all, scheduler.all()?, settled)
-}
-
-/// Takes the fleets that the master problem made whole where they are better. A period with no
-/// fleet borrows a busier one's replicas: a fleet that serves more usually serves less too.
-fn with_settled<'a>(
-    scheduler: &Scheduler<'a, '_>,
-    periods: &[PeriodId],
-    mut fleets: Vec<Found<'a>>,
-    settled: &[(PeriodId, Fleet<'a>)],
-) -> Result<Result<Vec<Arc<Fleet<'a>>>, Vec<PeriodId>>, Error> {
-    let problem = scheduler.problem;
-    for (period, fleet) in settled {
-        if let Some(place) = periods.iter().position(|other| other == period)
-            && fleets[place].as_ref().is_none_or(|found| fleet.rent() < found.rent())
-        {
-            fleets[place] = Some(Arc::new(fleet.clone()));
+    /// Every period's fleet, or the periods that have none. A sketch finds those soon, and stands
+    /// in for any period for which time runs out. `settled` has fleets that are known already.
+    pub(super) fn serve(
+        &self,
+        orders: &Orders<'a>,
+        settled: &[(PeriodId, Fleet<'a>)],
+        shortlists: &[Shortlist],
+    ) -> Result<Result<Draft<'a>, Vec<PeriodId>>, Error> {
+        let problem = self.problem;
+        let orders = steady::settle(self.scheduler(orders, shortlists))?;
+        let unsettled =
+            problem.months().into_iter().zip(&orders.steady).filter(|(_, steady)| !steady.settled);
+        let failed = unsettled.flat_map(|(month, _)| month).collect_vec();
+        if !failed.is_empty() {
+            return Ok(Err(failed));
         }
-    }
-    for place in fleets.iter().positions(Option::is_none).collect_vec() {
-        let period = periods[place];
-        let busier = periods.iter().zip(&fleets).filter(|&(&other, _)| {
-            problem.month_of(other) == problem.month_of(period)
-                && problem.work(other) >= problem.work(period)
-        });
-        let lenders = busier
-            .filter_map(|(_, fleet)| fleet.clone())
-            .sorted_by(|a, b| a.rent().total_cmp(&b.rent()));
-        for lender in lenders.take(LENDERS).collect_vec() {
-            if fleets[place].is_none() {
-                fleets[place] = scheduler.solver(period, None)?.borrow(&lender)?.map(Arc::new);
+        let scheduler = self.scheduler(&orders, shortlists);
+        let mut fleets = scheduler.sketch()?;
+        for (period, fleet) in settled {
+            keep_cheaper(&mut fleets[*period], Some(Arc::new(fleet.clone())));
+        }
+        // A few failures may be the sketch's own, from its haste.
+        if fleets.iter().filter(|fleet| fleet.is_none()).count() > 0 {
+            let failed = fleets.iter().positions(Option::is_none).collect_vec();
+            for (&period, fleet) in failed.iter().zip(scheduler.some(&failed)?) {
+                fleets[period] = fleet;
             }
         }
+        if fleets.iter().any(Option::is_none) {
+            return Ok(Err(fleets.iter().positions(Option::is_none).collect()));
+        }
+        for (kept, fleet) in fleets.iter_mut().zip(scheduler.all()?) {
+            keep_cheaper(kept, fleet);
+        }
+        Ok(Ok(Draft { fleets: fleets.into_iter().flatten().collect(), orders }))
     }
-    let failed = fleets.iter().positions(Option::is_none).map(|place| periods[place]).collect_vec();
-    Ok(if failed.is_empty() { Ok(fleets.into_iter().flatten().collect()) } else { Err(failed) })
+}
+
+/// On a tie the new fleet wins, since it was fitted to its period and to the hour before.
+fn keep_cheaper<'a>(kept: &mut Found<'a>, new: Found<'a>) {
+    if let Some(new) = new
+        && kept.as_ref().is_none_or(|kept| new.rent() <= kept.rent())
+    {
+        *kept = Some(new);
+    }
 }

@@ -29,7 +29,7 @@ impl<'a> Master<'a> {
     ) -> Result<Self, Error> {
         let mut program = Program::default();
         let (model, cost) = HorizonModel::new(&mut program, problem, groups, budget_share, linked);
-        Ok(Self { model, solver: Solver::new(program, cost, &problem.clock)? })
+        Ok(Self { model, solver: Solver::new(program, cost, problem.clock)? })
     }
 
     /// The relaxation's cost in dollars, without existing contracts. `None` if it is infeasible.
@@ -45,12 +45,29 @@ impl<'a> Master<'a> {
             .collect()
     }
 
+    /// What the solved relaxation spends on each offer, roughly.
+    pub fn spend(&self) -> Vec<f64> {
+        let problem = self.model.problem;
+        let mut spend = vec![0.0; problem.scenario.offers.len()];
+        for (contract, &(step, steps)) in problem.contracts.iter().zip(&self.model.orders.contracts)
+        {
+            let charged: f64 = contract.costs.iter().map(|cost| cost.charged.0).sum();
+            spend[contract.offer] += charged * step * self.solver.value(steps);
+        }
+        for period in self.model.periods() {
+            for &(rental, nodes) in &period.rentals {
+                spend[rental.offer] += period.need.hours * rental.price * self.solver.value(nodes);
+            }
+        }
+        spend
+    }
+
     /// Rounds a solved relaxation. Returns whether it could.
     pub fn round(&mut self) -> Result<bool, Error> {
         let Self { model, solver } = self;
         let steady = model.problem.steady_workloads();
         let workloads =
-            (model.first_blocks().flat_map(|block| block.period.replica_vars(steady.clone())))
+            (model.settling_blocks().flat_map(|block| block.period.replica_vars(steady.clone())))
                 .chain(
                     model.whole_blocks().flat_map(|block| {
                         block.period.replica_vars(0..block.period.workloads.len())

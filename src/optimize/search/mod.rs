@@ -3,6 +3,7 @@
 
 mod best;
 mod bound;
+mod cases;
 mod decompose;
 mod groups;
 mod improve;
@@ -12,6 +13,7 @@ mod period;
 mod repair;
 mod schedule;
 mod shortlist;
+mod simplify;
 mod steady;
 
 use std::sync::Arc;
@@ -22,27 +24,42 @@ use self::best::Best;
 use self::decompose::Lessons;
 use self::improve::Race;
 use self::master::{Master, Proposal};
-use self::pace::Pace;
+use self::pace::{Pace, Size};
 use self::schedule::Scheduler;
 use super::anneal::Annealing;
 use super::assemble::Draft;
-use super::model::Orders;
-use super::problem::Problem;
+use super::clock::Clock;
+use super::model::{Orders, Shortlist, Steady};
+use super::problem::{Problem, guarding_gates};
 use super::{Effort, Error, Method, Options, Solved};
 use crate::plan::Violation;
+use crate::scenario::Scenario;
+use crate::serving::Menu;
 use crate::units::HOURS_PER_MONTH;
 
-pub(super) fn run<'a>(problem: &'a Problem<'a>, options: &'a Options) -> Result<Solved, Error> {
-    let mut search = Search {
-        problem,
-        options,
-        pace: Pace::new(problem, options.effort),
-        best: Best::new(problem, options),
-    };
-    match search.run() {
-        Ok(()) | Err(Error::TimeLimit) => search.best.into_solved(),
-        Err(error) => Err(error),
-    }
+/// The simplex iterations that a tiny scenario's MILP may take.
+const FINISHING_ITERATIONS: i64 = 5000;
+
+pub(super) fn run(
+    scenario: &Scenario,
+    menu: &Menu,
+    options: &Options,
+    clock: &Clock,
+) -> Result<Solved, Error> {
+    let problem = Problem::new(scenario, menu, options, clock, None);
+    Search::solve(&problem, options, |search| {
+        if options.method == Method::Whole {
+            return search.solve_whole(i64::MAX);
+        }
+        if guarding_gates(scenario).is_empty() {
+            search.plan_by_periods()?;
+            search.finish_whole()?;
+            search.simplify()
+        } else {
+            search.plan_by_cases()?;
+            search.finish_whole()
+        }
+    })
 }
 
 struct Search<'a> {
@@ -53,16 +70,31 @@ struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    fn run(&mut self) -> Result<(), Error> {
-        if self.options.method == Method::Whole {
-            return self.solve_whole(i64::MAX);
+    /// The best plan that these stages find before they end or time does.
+    fn solve(
+        problem: &'a Problem<'a>,
+        options: &'a Options,
+        stages: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<Solved, Error> {
+        let mut search = Self::new(problem, options);
+        match stages(&mut search) {
+            Ok(()) | Err(Error::TimeLimit) => search.best.into_solved(),
+            Err(error) => Err(error),
         }
+    }
+
+    fn new(problem: &'a Problem<'a>, options: &'a Options) -> Self {
+        let (pace, best) = (Pace::new(problem, options.effort), Best::new(problem, options));
+        Self { problem, options, pace, best }
+    }
+
+    fn plan_by_periods(&mut self) -> Result<(), Error> {
         let Some(lessons) = self.decompose()? else { return self.solve_whole(0) };
         if !self.best.is_good_enough() {
             self.raise_bound(&lessons)?;
         }
         if self.pace.node_groups > 0 && !self.best.is_good_enough() {
-            self.order_for_whole_nodes()?;
+            self.order_for_whole_nodes(&lessons)?;
         }
         if self.pace.race_solves > 0
             && !self.best.is_good_enough()
@@ -70,19 +102,21 @@ impl<'a> Search<'a> {
         {
             self.improve_orders(&lessons)?;
         }
-        let is_full = self.options.effort == Effort::Full;
-        if self.options.method == Method::Automatic && is_full && !self.best.is_good_enough() {
-            // Someone who asks for a closer gap than the usual one has chosen to wait for it.
-            if self.options.gap < Options::default().gap && self.pace.whole_size < 20_000 {
-                self.solve_whole(i64::MAX)?;
-            } else if self.pace.whole_size < 2000 {
-                self.solve_whole(5000)?;
-            }
-        }
-        if self.pace.can_repeat && self.options.gap.0 < 1.0 {
-            self.simplify()?;
-        }
         Ok(())
+    }
+
+    /// Closes what is left of a small scenario's gap with one MILP.
+    fn finish_whole(&mut self) -> Result<(), Error> {
+        let Options { method, effort, gap, .. } = *self.options;
+        if method != Method::Automatic || effort != Effort::Full || self.best.is_good_enough() {
+            return Ok(());
+        }
+        // Someone who asks for a closer gap than the usual one has chosen to wait for it.
+        match self.pace.size {
+            Size::Tiny | Size::Small if gap < Options::default().gap => self.solve_whole(i64::MAX),
+            Size::Tiny => self.solve_whole(FINISHING_ITERATIONS),
+            _ => Ok(()),
+        }
     }
 
     /// Each period may stop within a part of the gap asked for, and steadiness may cost a part.
@@ -102,6 +136,20 @@ impl<'a> Search<'a> {
         }
     }
 
+    fn scheduler<'s>(
+        &self,
+        orders: &'s Orders<'a>,
+        shortlists: &'s [Shortlist],
+    ) -> Scheduler<'a, 's> {
+        Scheduler {
+            problem: self.problem,
+            orders,
+            shortlists,
+            widen: true,
+            annealing: self.annealing(),
+        }
+    }
+
     fn raise_bound(&mut self, lessons: &Lessons) -> Result<(), Error> {
         let Some(prices) = &lessons.hire_prices else { return Ok(()) };
         self.best.report("raising the bound");
@@ -112,19 +160,20 @@ impl<'a> Search<'a> {
     fn improve_orders(&mut self, lessons: &Lessons) -> Result<(), Error> {
         let Some((_, draft)) = &self.best.draft else { return Ok(()) };
         self.best.report("improving the commitments");
-        let (problem, shortlists, annealing) =
-            (self.problem, &lessons.shortlists[..], self.annealing());
-        let scheduler =
-            Scheduler { problem, orders: &draft.orders, shortlists, widen: true, annealing };
-        let quick = Annealing { moves: 3000, ..annealing };
-        let orders = Race::new(Scheduler { annealing: quick, ..scheduler })
+        // Other contracts call for other replicas, so none stay settled.
+        let mut orders = draft.orders.clone();
+        if self.problem.steady_workloads().next().is_some() {
+            orders.steady.fill(Steady::default());
+        }
+        let scheduler = self.scheduler(&orders, &lessons.shortlists);
+        let orders = Race::new(Scheduler { annealing: scheduler.annealing.brief(), ..scheduler })
             .improve(&lessons.premiums, self.pace.race_solves)?;
-        self.try_orders(orders)
+        self.try_orders(&orders, lessons)
     }
 
     /// Orders from a coarser master problem that rents only whole nodes. Whole nodes at a mean
     /// demand prove no bound.
-    fn order_for_whole_nodes(&mut self) -> Result<(), Error> {
+    fn order_for_whole_nodes(&mut self, lessons: &Lessons) -> Result<(), Error> {
         self.best.report("choosing commitments for whole nodes");
         let mut master = Master::new(
             self.problem,
@@ -133,22 +182,17 @@ impl<'a> Search<'a> {
             false,
         )?;
         if master.search_whole_nodes(self.options.gap.0)?.solved {
-            self.try_orders(master.proposal().orders)?;
+            self.try_orders(&master.proposal().orders, lessons)?;
         }
         Ok(())
     }
 
-    fn try_orders(&mut self, orders: Orders<'a>) -> Result<(), Error> {
-        if self.best.draft.as_ref().is_some_and(|(_, draft)| draft.orders == orders) {
-            return Ok(());
-        }
-        let (problem, annealing) = (self.problem, self.annealing());
-        let shortlists = &shortlist::by_month(problem, &orders)?;
-        let fleets =
-            Scheduler { problem, orders: &orders, shortlists, widen: true, annealing }.all()?;
-        if let Some(fleets) = fleets.into_iter().collect() {
+    fn try_orders(&mut self, orders: &Orders<'a>, lessons: &Lessons) -> Result<(), Error> {
+        if self.best.draft.as_ref().is_none_or(|(_, draft)| draft.orders != *orders)
+            && let Ok(draft) = self.serve(orders, &[], &lessons.shortlists)?
+        {
             // These orders were chosen without the true rentals, so they may break a budget.
-            self.best.offer(Draft { orders, fleets }).ok();
+            self.best.offer(draft).ok();
         }
         Ok(())
     }
@@ -156,9 +200,9 @@ impl<'a> Search<'a> {
     fn solve_whole(&mut self, iterations: i64) -> Result<(), Error> {
         self.best.report("solving every period at once");
         let mut master = Master::new(self.problem, &groups::exact(self.problem), 1.0, false)?;
-        let searched = master.search(self.options.gap.0, iterations, self.best.draft.is_none())?;
+        let searched = master.search(self.options.gap.0, iterations, !self.best.has_plan())?;
         if searched.bound == f64::INFINITY {
-            return if self.best.draft.is_some() { Ok(()) } else { Err(Error::Infeasible) };
+            return if self.best.has_plan() { Ok(()) } else { Err(Error::Infeasible) };
         }
         self.best.prove(searched.bound);
         if searched.solved {
@@ -173,12 +217,14 @@ impl<'a> Search<'a> {
     }
 
     fn simplify(&mut self) -> Result<(), Error> {
-        let Some((draft, ceiling)) = self.best.room_to_simplify() else { return Ok(()) };
+        let is_wanted = self.pace.can_repeat && self.options.gap.0 < 1.0;
+        let room = self.best.room_to_simplify().filter(|_| is_wanted);
+        let Some((draft, ceiling)) = room else { return Ok(()) };
         self.best.report("making the plan easier to run");
         let annealing =
             Annealing { moves: self.pace.moves / 3, close_enough: 0.0, ..self.annealing() };
         let simpler =
-            steady::simplify(self.problem, draft, ceiling, annealing, self.pace.simplify_solves)?;
+            simplify::simplify(self.problem, draft, ceiling, annealing, self.pace.simplify_solves)?;
         self.best.prefer(simpler);
         Ok(())
     }

@@ -25,8 +25,22 @@ pub(super) struct Pace {
     pub simplify_solves: usize,
     /// Whether every period can be solved a few times more.
     pub can_repeat: bool,
-    /// The variables of the whole MILP, roughly.
-    pub whole_size: usize,
+    /// The relaxations that the search among cases of the gates may solve, once it has a case.
+    pub case_relaxations: usize,
+    /// The cases that may each have a quick search, and a full one.
+    pub quick_cases: usize,
+    pub full_cases: usize,
+    pub size: Size,
+}
+
+/// What can be hoped of the whole MILP.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Size {
+    /// It is solved in a moment.
+    Tiny,
+    /// It may be solved within the time limit.
+    Small,
+    Large,
 }
 
 impl Pace {
@@ -70,7 +84,14 @@ impl Pace {
             },
             simplify_solves: 1000 / workloads.max(3),
             can_repeat: distinct * workloads <= 1500,
-            whole_size: groups::exact(problem).len() * variables,
+            case_relaxations: (60_000 / one_group).clamp(2, 40),
+            quick_cases: (8000 / (distinct * workloads)).min(16),
+            full_cases: (200 / (distinct * workloads)).clamp(1, 8),
+            size: match groups::exact(problem).len() * variables {
+                ..2000 => Size::Tiny,
+                2000..20_000 => Size::Small,
+                _ => Size::Large,
+            },
         };
         match effort {
             Effort::Full => full,
@@ -81,6 +102,9 @@ impl Pace {
                 bound_solves: 0,
                 race_solves: 0,
                 can_repeat: false,
+                case_relaxations: 2,
+                quick_cases: 0,
+                full_cases: 1,
                 ..full
             },
         }

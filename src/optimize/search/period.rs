@@ -3,7 +3,7 @@
 use crate::optimize::Error;
 use crate::optimize::anneal::{Annealing, Watched, anneal};
 use crate::optimize::model::{Fleet, Given, PeriodModel, Shortlist};
-use crate::optimize::problem::{Need, Problem};
+use crate::optimize::problem::{ChoiceId, Need, Problem};
 use crate::optimize::program::{Program, Var, weighted};
 use crate::optimize::rounding::{attempt, dive, round_up, settle};
 use crate::optimize::solver::Solver;
@@ -16,8 +16,7 @@ const IDLE_WEIGHT: f64 = 1e-3;
 pub(super) struct PeriodSolver<'a> {
     pub model: PeriodModel<'a>,
     pub solver: Solver<'a>,
-    /// The rows that annealing keeps: at first without those on supply, which seldom need it.
-    watched: [Watched; 2],
+    watched: Watched,
 }
 
 impl<'a> PeriodSolver<'a> {
@@ -31,10 +30,8 @@ impl<'a> PeriodSolver<'a> {
         let model = PeriodModel::new(&mut program, problem, need, given, only);
         let idle =
             weighted(model.replicas.iter().map(|&(choice, var)| (problem.worth(choice), var)));
-        let with_supply: Vec<_> =
-            model.watched.iter().chain(model.supply_rows.values()).copied().collect();
-        let watched = [&model.watched, &with_supply].map(|rows| Watched::new(&program, rows));
-        let solver = Solver::new(program, model.rent() + idle * IDLE_WEIGHT, &problem.clock)?;
+        let watched = Watched::new(&mut program, &model);
+        let solver = Solver::new(program, model.rent() + idle * IDLE_WEIGHT, problem.clock)?;
         Ok(Self { model, solver, watched })
     }
 
@@ -58,23 +55,17 @@ impl<'a> PeriodSolver<'a> {
         dived.map_or(Ok(None), |counts| self.with_replicas(&counts))
     }
 
-    /// With `strict`, whole nodes are fitted to the limits on them first, and supply is watched.
+    /// With `strict`, whole nodes are fitted to the limits on them first.
     fn annealed(&mut self, plan: Annealing, strict: bool) -> Result<Option<Vec<u32>>, Error> {
         let Self { model, solver, watched } = self;
-        // Annealing cannot see whether a routing survives a loss, so those workloads are rounded first.
-        let is_rerouted = |id| !model.problem.is_plain(id) && !model.reroutes.is_empty();
-        let is_free =
-            |&id: &usize| model.problem.scenario.workloads[id].autoscale && !is_rerouted(id);
-        let (free, fixed): (Vec<_>, Vec<_>) = (0..model.workloads.len()).partition(is_free);
+        let is_free = |&id: &usize| {
+            model.problem.scenario.workloads[id].autoscale || model.given.steady.is_none()
+        };
+        let free: Vec<_> = (0..model.workloads.len()).filter(is_free).collect();
         let nodes: Vec<_> =
             model.pools.values().filter(|_| strict).map(|pool| pool.nodes).collect();
-        let ready = !free.is_empty()
-            && dive(solver, &model.switches.concat(), 8)?
-            && settle(solver, &model.replica_vars(fixed))?
-            && fit_nodes(solver, &nodes)?;
-        Ok(ready
-            .then(|| anneal(model, solver, &watched[usize::from(strict)], &free, plan))
-            .flatten())
+        let ready = !free.is_empty() && fit_nodes(solver, &nodes)?;
+        Ok(ready.then(|| anneal(model, solver, watched, &free, plan)).flatten())
     }
 
     fn dived(&mut self) -> Result<Option<Vec<u32>>, Error> {
@@ -86,11 +77,13 @@ impl<'a> PeriodSolver<'a> {
         Ok(whole.then(|| model.replicas.iter().map(|&(_, var)| solver.count(var)).collect()))
     }
 
-    /// The fleet that runs another's replicas here, if the rules allow it.
-    pub fn borrow(&mut self, other: &Fleet) -> Result<Option<Fleet<'a>>, Error> {
-        let counts: Vec<_> =
-            self.model.replicas.iter().map(|&(choice, _)| other.replicas_of(choice)).collect();
-        self.with_replicas(&counts)
+    /// Keeps at least these replicas.
+    pub fn keep(&mut self, least: &[(ChoiceId, u32)]) {
+        for &(choice, var) in &self.model.replicas {
+            if let Some(&(_, count)) = least.iter().find(|each| each.0 == choice) {
+                self.solver.at_least(var, count.into());
+            }
+        }
     }
 
     fn with_replicas(&mut self, counts: &[u32]) -> Result<Option<Fleet<'a>>, Error> {

@@ -9,17 +9,18 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::groups;
 use super::period::PeriodSolver;
 use crate::optimize::Error;
 use crate::optimize::anneal::Annealing;
-use crate::optimize::model::{Fleet, Orders, Shortlist};
+use crate::optimize::model::{Fleet, Orders, Shortlist, Steady};
 use crate::optimize::problem::{Need, PeriodId, Problem};
 
 /// A period's fleet; `None` where rounding found none.
 pub(super) type Found<'a> = Option<Arc<Fleet<'a>>>;
 
-/// The moves for each workload when time is running out.
-const HURRIED_MOVES: usize = 200;
+/// The fleets in a month of a sketch, if each serves its share of the periods.
+const SKETCHED: usize = 4;
 
 /// Solves periods under one set of orders.
 #[derive(Clone, Copy)]
@@ -34,7 +35,35 @@ pub(super) struct Scheduler<'a, 's> {
 }
 
 impl<'a> Scheduler<'a, '_> {
-    /// Every period. Each month is solved hour by hour, so that each fleet can follow the last.
+    /// Every period, roughly and soon: periods of like demand share one fleet that serves them all.
+    pub fn sketch(&self) -> Result<Vec<Found<'a>>, Error> {
+        let Self { problem, orders, .. } = *self;
+        let groups = groups::coarse(problem, SKETCHED).into_iter().flat_map(|group| {
+            let mut by_jobs = IndexMap::<_, Vec<_>>::new();
+            for period in group.periods {
+                by_jobs.entry(job_key(orders, period).collect_vec()).or_default().push(period);
+            }
+            by_jobs.into_values()
+        });
+        let solved = groups.collect_vec().into_par_iter().map(|periods| self.together(&periods));
+        let solved = solved.collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
+        Ok(solved.sorted_by_key(|each| each.0).map(|(_, fleet)| fleet).collect())
+    }
+
+    /// One fleet for all these periods or, failing that, one for each half.
+    fn together(&self, periods: &[PeriodId]) -> Result<Vec<(PeriodId, Found<'a>)>, Error> {
+        let alike = periods.iter().map(|&period| self.problem.demand_key(period)).all_equal();
+        let scheduler = Self { widen: self.widen && alike, ..*self };
+        let fleet = scheduler.serve(periods, self.annealing.hurried())?;
+        if fleet.is_some() || alike {
+            return Ok(periods.iter().map(|&period| (period, fleet.clone())).collect());
+        }
+        let (quieter, busier) = periods.split_at(periods.len() / 2);
+        Ok([self.together(quieter)?, self.together(busier)?].concat())
+    }
+
+    /// Every period, or those for which there is time. Each month is solved hour by hour, so that
+    /// each fleet can follow the last.
     pub fn all(&self) -> Result<Vec<Found<'a>>, Error> {
         let (months, places) = distinct(self.problem.months(), |month| self.keys(month.clone()));
         let (started, done) = (Instant::now(), AtomicUsize::new(0));
@@ -49,10 +78,14 @@ impl<'a> Scheduler<'a, '_> {
                     ..self.annealing
                 };
                 if self.problem.clock.is_short(started, done, total) {
-                    annealing.moves = HURRIED_MOVES;
+                    annealing = annealing.hurried();
                 }
                 if !fleets.contains_key(&key) {
-                    fleets.insert(key.clone(), self.one(period, annealing)?);
+                    let fleet = match self.one(period, annealing) {
+                        Err(Error::TimeLimit) => None,
+                        fleet => fleet?,
+                    };
+                    fleets.insert(key.clone(), fleet);
                 }
                 in_order.push(fleets[&key].clone());
             }
@@ -71,26 +104,35 @@ impl<'a> Scheduler<'a, '_> {
     }
 
     pub fn one(&self, period: PeriodId, annealing: Annealing) -> Result<Found<'a>, Error> {
-        let shortlist = &self.shortlists[self.problem.month_of(period)];
-        let mut fleet = self.solver(period, Some(shortlist))?.round(annealing)?;
+        self.serve(&[period], annealing)
+    }
+
+    /// One fleet for periods of one month that run the same jobs.
+    fn serve(&self, periods: &[PeriodId], annealing: Annealing) -> Result<Found<'a>, Error> {
+        let steady = &self.orders.steady[self.problem.month_of(periods[0])];
+        let shortlist = self.shortlists[self.problem.month_of(periods[0])].with(&steady.replicas);
+        let mut fleet = self.solver(periods, Some(&shortlist))?.round(annealing)?;
         if fleet.is_none() && self.widen && shortlist.choices.len() < self.problem.choices.len() {
-            fleet = self.solver(period, None)?.round(annealing)?;
+            fleet = self.solver(periods, None)?.round(annealing)?;
         }
         Ok(fleet.map(Arc::new))
     }
 
-    pub fn solver(
+    fn solver(
         &self,
-        period: PeriodId,
+        periods: &[PeriodId],
         only: Option<&Shortlist>,
     ) -> Result<PeriodSolver<'a>, Error> {
         let Self { problem, orders, .. } = *self;
-        PeriodSolver::new(
-            problem,
-            Need::of(problem, &[period]),
-            orders.given(problem, period),
-            only,
-        )
+        problem.clock.check()?;
+        let (need, given) = (Need::envelope(problem, periods), orders.given(problem, periods[0]));
+        let steady = &orders.steady[need.month];
+        if steady.settled {
+            return PeriodSolver::new(problem, need, given, only);
+        }
+        let mut solver = PeriodSolver::new(problem, need.with_steady_peaks(problem), given, only)?;
+        solver.keep(&steady.replicas);
+        Ok(solver)
     }
 
     /// For periods of one month, keys that are the same only where the programs are.
@@ -107,22 +149,22 @@ impl<'a> Scheduler<'a, '_> {
             .enumerate()
             .filter(|&(_, bits)| bits != 0)
             .flat_map(|(place, bits)| [place as u64, bits]);
-        let steady = orders.steady[month]
-            .iter()
-            .flat_map(|&(choice, replicas)| [choice as u64, replicas.into()]);
-        let shared = held
-            .chain([u64::MAX])
-            .chain(steady)
-            .chain([u64::MAX, problem.like_month(month) as u64])
-            .collect_vec();
+        let Steady { replicas, settled } = &orders.steady[month];
+        let steady =
+            replicas.iter().flat_map(|&(choice, replicas)| [choice as u64, replicas.into()]);
+        let like_month = if *settled { problem.like_month(month) } else { month };
+        let shared =
+            held.chain([u64::MAX]).chain(steady).chain([u64::MAX, like_month as u64]).collect_vec();
         let keys = periods.map(|period| {
-            let jobs = orders.jobs[period]
-                .iter()
-                .flat_map(|run| [run.offer as u64, run.spot.into(), run.nodes.into()]);
+            let jobs = job_key(orders, period);
             shared.iter().copied().chain(problem.demand_key(period)).chain(jobs).collect()
         });
         keys.collect()
     }
+}
+
+fn job_key(orders: &Orders, period: PeriodId) -> impl Iterator<Item = u64> {
+    orders.jobs[period].iter().flat_map(|run| [run.offer as u64, run.spot.into(), run.nodes.into()])
 }
 
 /// The first of each kind of item, and the place of every item's kind among those.
