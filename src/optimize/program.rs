@@ -21,6 +21,8 @@ pub(super) struct Row(pub usize);
 pub(super) struct Program {
     pub variables: ProblemVariables,
     pub constraints: Vec<Constraint>,
+    /// Whether many rows only make one variable equal another.
+    pub has_copies: bool,
 }
 
 impl Program {
@@ -37,6 +39,42 @@ impl Program {
         self.constraints.push(constraint);
         Row(self.constraints.len() - 1)
     }
+
+    /// The program as arrays, to minimise a cost.
+    pub fn into_arrays(self, cost: &Expression) -> Arrays {
+        let definitions = || self.variables.iter_variables_with_def();
+        let columns: HashMap<_, _> = definitions().map(|(variable, _)| variable).zip(0..).collect();
+        let mut arrays = Arrays {
+            bounds: definitions().map(|(_, var)| (var.get_min(), var.get_max())).collect(),
+            costs: vec![0.0; columns.len()],
+            ..Arrays::default()
+        };
+        for (variable, weight) in cost.linear_coefficients() {
+            arrays.costs[columns[&variable] as usize] = weight;
+        }
+        for constraint in self.constraints {
+            let (sum, limit) = (constraint.expression(), -constraint.expression().constant());
+            let least = if constraint.is_equality() { limit } else { f64::NEG_INFINITY };
+            arrays.row_bounds.push((least, limit));
+            arrays.row_starts.push(arrays.weights.len() as i32);
+            for (variable, weight) in sum.linear_coefficients() {
+                arrays.columns.push(columns[&variable]);
+                arrays.weights.push(weight);
+            }
+        }
+        arrays
+    }
+}
+
+/// A program in the form that HiGHS reads: its rows one after another.
+#[derive(Default)]
+pub(super) struct Arrays {
+    pub costs: Vec<f64>,
+    pub bounds: Vec<(f64, f64)>,
+    pub row_bounds: Vec<(f64, f64)>,
+    pub row_starts: Vec<i32>,
+    pub columns: Vec<i32>,
+    pub weights: Vec<f64>,
 }
 
 /// A variable's weight in each of some rows.

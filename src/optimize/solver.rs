@@ -5,15 +5,16 @@
 
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::ffi::{c_char, c_int, c_void};
 use std::ptr::null_mut;
 
-use good_lp::{Expression, IntoAffineExpression, SolverModel};
+use good_lp::{Expression, IntoAffineExpression};
 use highs_sys as ffi;
 
 use super::Error;
 use super::clock::Clock;
-use super::program::{Program, Row, Var};
+use super::program::{Arrays, Program, Row, Rows, Var};
 
 /// How far from a whole number a value may be, and how far a row may be broken. The plan's check
 /// allows ten times as much.
@@ -25,6 +26,8 @@ const DEVEX: i32 = 1;
 /// A minimisation that keeps its basis from one solve to the next.
 pub(super) struct Solver<'a> {
     model: highs::Model,
+    /// HiGHS holds its address.
+    watch: Box<Watch<'a>>,
     clock: &'a Clock,
     bounds: Vec<(f64, f64)>,
     /// The bounds that each change replaced, for undoing it.
@@ -61,27 +64,26 @@ pub(super) struct Searched {
 
 impl<'a> Solver<'a> {
     pub fn new(mut program: Program, cost: Expression, clock: &'a Clock) -> Result<Self, Error> {
-        // good_lp drops the constant, and HiGHS skips the rows of a program with no columns.
+        // This column carries the constant. HiGHS also skips the rows of a program that has none.
         let one = program.var_between(1.0, 1.0);
         let cost = one * cost.constant() + cost;
-        let definitions = program.variables.iter_variables_with_def();
-        let bounds: Vec<_> = definitions.map(|(_, var)| (var.get_min(), var.get_max())).collect();
-        let rows = program.constraints.len();
-        let mut model = (program.variables.minimise(cost).using(good_lp::highs))
-            .with_all(program.constraints)
-            .try_into_inner()
-            .map_err(|error| Error::Solver(error.to_string()))?;
+        let presolves = program.has_copies && program.variables.len() > 3000;
+        let arrays = program.into_arrays(&cost);
+        let watch = Box::new(Watch { clock, limits: Cell::new(None) });
+        let mut model = load(&arrays, &watch)?;
+        let (bounds, rows) = (arrays.bounds, arrays.row_bounds.len());
         // One thread gives the same bits on every run; rayon runs many solves at once instead.
         model.set_option("threads", 1);
         model.set_option("primal_feasibility_tolerance", TOLERANCE / 10.0);
         model.set_option("mip_feasibility_tolerance", TOLERANCE);
-        // On these programs, presolve and exact edge weights cost more than they save.
-        model.set_option("presolve", "off");
+        // Exact edge weights cost more than they save, and so does presolve with no copies to merge.
+        model.set_option("presolve", if presolves { "on" } else { "off" });
         model.set_option("simplex_dual_edge_weight_strategy", DEVEX);
         let values = vec![0.0; bounds.len()];
         let (reduced_costs, prices) = (values.clone(), vec![0.0; rows]);
         Ok(Self {
             model,
+            watch,
             clock,
             bounds,
             trail: Vec::new(),
@@ -116,6 +118,12 @@ impl<'a> Solver<'a> {
     /// What raising a row's right-hand side by one would cost in the last relaxation.
     pub fn price(&self, row: Row) -> f64 {
         self.prices[row.0]
+    }
+
+    /// What one unit of a variable pays some rows, at the last relaxation's prices.
+    pub fn charge(&self, rows: &Rows, var: Var) -> f64 {
+        let column = rows.column(var).into_iter();
+        column.map(|(row, weight)| weight * self.price(rows.constants[row].0).abs()).sum()
     }
 
     pub fn bounds(&self, var: Var) -> (f64, f64) {
@@ -224,11 +232,10 @@ impl<'a> Solver<'a> {
 
     fn run(&mut self, callback: c_int, limits: Option<Limits>) -> Result<c_int, Error> {
         self.clock.check()?;
-        let watch = Watch { clock: self.clock, limits };
+        self.watch.limits.set(limits);
         let model = self.model.as_mut_ptr();
-        // SAFETY: the model is live, and `watch` outlives the only run that can call back with it.
+        // SAFETY: the model is live, and so is the watch with which it calls back.
         unsafe {
-            ffi::Highs_setCallback(model, Some(stop_if_due), (&raw const watch).cast_mut().cast());
             ffi::Highs_startCallback(model, callback);
             ffi::Highs_run(model);
             ffi::Highs_stopCallback(model, callback);
@@ -248,6 +255,41 @@ impl<'a> Solver<'a> {
     }
 }
 
+/// A model that calls back with the watch, which must outlive its runs.
+fn load(arrays: &Arrays, watch: &Watch) -> Result<highs::Model, Error> {
+    let mut model = highs::RowProblem::default().optimise(highs::Sense::Minimise);
+    let (least, most): (Vec<_>, Vec<_>) = arrays.bounds.iter().copied().unzip();
+    let (row_least, row_most): (Vec<_>, Vec<_>) = arrays.row_bounds.iter().copied().unzip();
+    // SAFETY: the model is live, and each array has an entry for each column, row or weight.
+    let status = unsafe {
+        // Each call back copies a buffer with an entry for each column that the model had when the
+        // callback was set. So it is set first, which makes a large program twice as fast.
+        let watch = std::ptr::from_ref(watch).cast_mut().cast();
+        ffi::Highs_setCallback(model.as_mut_ptr(), Some(stop_if_due), watch);
+        ffi::Highs_passLp(
+            model.as_mut_ptr(),
+            least.len() as c_int,
+            row_least.len() as c_int,
+            arrays.weights.len() as c_int,
+            ffi::MATRIX_FORMAT_ROW_WISE,
+            ffi::OBJECTIVE_SENSE_MINIMIZE,
+            0.0,
+            arrays.costs.as_ptr(),
+            least.as_ptr(),
+            most.as_ptr(),
+            row_least.as_ptr(),
+            row_most.as_ptr(),
+            arrays.row_starts.as_ptr(),
+            arrays.columns.as_ptr(),
+            arrays.weights.as_ptr(),
+        )
+    };
+    if status == ffi::STATUS_ERROR {
+        return Err(Error::Solver("a number in the scenario is too large for it".into()));
+    }
+    Ok(model)
+}
+
 /// Every variable is bounded, so "unbounded or infeasible" is infeasible.
 fn is_settled(status: c_int) -> bool {
     matches!(
@@ -260,7 +302,7 @@ fn is_settled(status: c_int) -> bool {
 
 struct Watch<'a> {
     clock: &'a Clock,
-    limits: Option<Limits>,
+    limits: Cell<Option<Limits>>,
 }
 
 unsafe extern "C" fn stop_if_due(
@@ -270,9 +312,9 @@ unsafe extern "C" fn stop_if_due(
     answer: *mut ffi::HighsCallbackDataIn,
     watch: *mut c_void,
 ) {
-    // SAFETY: HiGHS passes live structs to an interrupt callback, and the pointer that `run` gave.
+    // SAFETY: HiGHS passes live structs to an interrupt callback, and the pointer that `load` gave.
     let (state, answer, watch) = unsafe { (&*state, &mut *answer, &*watch.cast::<Watch>()) };
-    let spent = watch.limits.is_some_and(|limits| {
+    let spent = watch.limits.get().is_some_and(|limits| {
         state.mip_total_lp_iterations >= limits.iterations
             && (state.mip_primal_bound.is_finite() || !limits.must_solve)
     });

@@ -38,6 +38,15 @@ pub(super) struct Workload {
     pub service: Service,
 }
 
+/// The state from which a cycle begins.
+#[derive(Clone, Copy)]
+pub(super) enum Start {
+    Last,
+    Best,
+    /// The best, with each workload's replicas as they were an hour before.
+    HourBefore,
+}
+
 pub(super) struct State {
     pub slots: Vec<Slot>,
     pub workloads: Vec<Workload>,
@@ -123,7 +132,7 @@ impl State {
         Some(state)
     }
 
-    /// Rounds the relaxation up, and adds replicas until the filling finds a routing.
+    /// Rounds the relaxation up.
     fn start(&mut self, relaxed: &[f64]) -> Option<()> {
         let mut used = vec![Usage::default(); self.pools.len()];
         for (slot, &count) in self.slots.iter().zip(relaxed) {
@@ -137,8 +146,39 @@ impl State {
                 self.limits.shift(&self.rentals[rental], sign);
             }
         }
-        let mut counts =
-            relaxed.iter().map(|count| (count - TOLERANCE).ceil() as i32).collect_vec();
+        self.go_to_at_least(
+            relaxed.iter().map(|count| (count - TOLERANCE).ceil() as i32).collect(),
+        )?;
+        self.price_limits();
+        self.record();
+        Some(())
+    }
+
+    /// Begins a cycle.
+    pub fn restart(&mut self, from: Start) {
+        let now = self.slots.iter().map(|slot| slot.count).collect_vec();
+        let mut counts = self.best.as_ref().map_or(&now, |best| &best.1).clone();
+        match from {
+            Start::Last => return,
+            Start::Best => {}
+            Start::HourBefore => {
+                let ran = self
+                    .workloads
+                    .iter()
+                    .filter(|each| each.slots.clone().any(|slot| self.slots[slot].before > 0));
+                for place in ran.flat_map(|each| each.slots.clone()) {
+                    let Slot { before, allowed, .. } = &self.slots[place];
+                    counts[place] = *before.clamp(allowed.start(), allowed.end());
+                }
+            }
+        }
+        if self.go_to_at_least(counts).is_none() {
+            self.go_to(&now);
+        }
+    }
+
+    /// Sets every count, and adds replicas until the filling finds a routing. `None` if it cannot.
+    fn go_to_at_least(&mut self, mut counts: Vec<i32>) -> Option<()> {
         while let Some(short) = self.go_to(&counts) {
             let used = self.workloads[short].used.iter();
             let open =
@@ -146,8 +186,6 @@ impl State {
             open.clone().next()?;
             open.for_each(|&slot| counts[slot] += 1);
         }
-        self.price_limits();
-        self.record();
         Some(())
     }
 
@@ -187,7 +225,7 @@ impl State {
         self.limits.set_penalties(|row| 0.3 * self.replica_price / step(row));
     }
 
-    /// Begins a stage. Rows that are still broken, and pools short of nodes, become dearer.
+    /// Begins a stage. Rows that are still broken become dearer.
     pub fn harden(&mut self, hardness: f64, steepness: f64) {
         (self.hardness, self.steepness) = (hardness, steepness);
         self.limits.raise_penalties(1.0 + 0.5 * hardness);

@@ -19,11 +19,11 @@ pub(super) fn add_to_orders(program: &mut Program, orders: &mut OrderModel) {
     let mut add = |program: &mut Program, gate| -> Expression {
         (*orders.gates.entry(gate).or_insert(program.var(1.0))).into()
     };
-    if problem.case.is_none() {
+    if problem.scope.case.is_none() {
         let mut providers = Expression::default();
         for gate in guarding_gates(problem.scenario) {
             let open = add(program, gate);
-            if matches!(gate, Gate::Provider(_)) {
+            if gate.is_provider() {
                 providers += open;
             }
         }

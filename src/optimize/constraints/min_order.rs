@@ -8,7 +8,7 @@ use crate::optimize::program::Program;
 pub(super) fn add(program: &mut Program, orders: &mut OrderModel) {
     let problem = orders.problem;
     for (contract, &(step, steps)) in problem.contracts.iter().zip(&orders.contracts) {
-        let term = &problem.scenario.offers[contract.offer].terms[contract.term];
+        let term = contract.term(problem.scenario);
         if contract.fixed.is_none() && term.min_nodes > term.step_nodes {
             let placed = program.var(1.0);
             program.require((steps * 1.0).geq(placed * (f64::from(term.min_nodes) / step).ceil()));

@@ -15,7 +15,7 @@ use crate::optimize::program::{Program, Var, weighted};
 use crate::serving::Footprint;
 
 pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
-    let problem = period.problem;
+    let (problem, first_row) = (period.problem, program.constraints.len());
     let mut taken = period.given.job_nodes.clone();
     let mut by_pool = BTreeMap::<usize, BTreeMap<Footprint, Vec<Var>>>::new();
     for &(id, replicas) in &period.replicas {
@@ -45,6 +45,7 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
         let sized = by_size(program, period, replicas, most * f64::from(pool.gpus_per_node));
         fill(program, period, (id, nodes), &sized, most);
     }
+    period.packing_rows = first_row..program.constraints.len();
 }
 
 /// Counts of things by the GPUs that they take: replicas, and GPUs cut into slices.

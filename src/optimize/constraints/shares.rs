@@ -29,7 +29,9 @@ fn limits(period: &PeriodModel, mix: &[f64]) -> Vec<Constraint> {
     let limits =
         [(Domain::Vendor, rules.max_vendor_share), (Domain::Provider, rules.max_provider_share)];
     for (domain, limit) in limits {
-        let Some(limit) = limit else { continue };
+        let Some(limit) = limit.filter(|_| problem.distinctions.counted.contains(&domain)) else {
+            continue;
+        };
         for name in problem.names(domain) {
             let own = part(period, mix, |offer| problem.domain(domain, offer) == name);
             rows.push(own.leq(all() * limit.0));

@@ -49,7 +49,8 @@ pub(in crate::optimize) fn pooled_supply(program: &mut Program, period: &PeriodM
 /// The most nodes that a rental can add.
 pub(in crate::optimize) fn most_rented(problem: &Problem, given: &Given, rental: Rental) -> f64 {
     let offer = &problem.scenario.offers[rental.offer];
-    let at_short_notice = limit(offer.max_on_demand_nodes.filter(|_| !rental.spot));
+    let at_short_notice =
+        limit(offer.max_on_demand_nodes.filter(|_| !rental.spot && !rental.hired));
     problem.enough_nodes[rental.offer]
         .min(unsold(problem, given, rental.offer))
         .min(at_short_notice)

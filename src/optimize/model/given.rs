@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use good_lp::Expression;
 
-use crate::optimize::problem::{ChoiceId, Gate, Problem};
+use crate::optimize::problem::{ChoiceId, Gate, Problem, Rental};
 use crate::scenario::{OfferId, ShareBasis};
 use crate::units::Month;
 
@@ -15,6 +15,8 @@ pub(in crate::optimize) struct Given<'a> {
     pub reserved: Vec<Expression>,
     /// Their amortised cost an hour. Left at zero unless shares count spend.
     pub reserved_spend: Vec<Expression>,
+    /// Reserved nodes that the period may hire.
+    pub hires: Vec<Rental>,
     /// 1 for yes and 0 for no.
     pub gates: BTreeMap<Gate<'a>, Expression>,
     /// The whole nodes that jobs take, by offer and whether on spot.
@@ -31,6 +33,7 @@ impl Given<'_> {
         let mut given = Self {
             reserved: none.clone(),
             reserved_spend: none,
+            hires: Vec::new(),
             gates: BTreeMap::new(),
             job_nodes: BTreeMap::new(),
             steady: None,

@@ -4,10 +4,10 @@
 use good_lp::{Expression, IntoAffineExpression};
 
 use super::{Given, OrderModel, Orders, PeriodModel, Steady};
-use crate::optimize::constraints;
 use crate::optimize::problem::{ChoiceId, Gate, Need, PeriodId, Problem};
 use crate::optimize::program::{Program, Row, Var, known};
 use crate::optimize::solver::Solver;
+use crate::optimize::{Error, constraints};
 use crate::scenario::{JobId, OfferId};
 use crate::serving::JobOption;
 use crate::units::HOURS_PER_MONTH;
@@ -56,7 +56,7 @@ impl<'a> HorizonModel<'a> {
         groups: &[Group],
         budget_share: f64,
         linked: bool,
-    ) -> (Self, Expression) {
+    ) -> Result<(Self, Expression), Error> {
         let orders = OrderModel::new(program, problem);
         let mut model =
             Self { problem, orders, blocks: Vec::new(), budget_share, outlooks: Vec::new() };
@@ -67,6 +67,7 @@ impl<'a> HorizonModel<'a> {
                 copy_reserved(program, problem, &mut given);
             }
             for group in groups {
+                problem.clock.check()?;
                 let block = Block::new(program, problem, group, given.clone(), linked);
                 if given.steady.is_none() {
                     given.steady = Some(block.steady().map(|(id, var)| (id, var.into())).collect());
@@ -79,7 +80,7 @@ impl<'a> HorizonModel<'a> {
         let costs = outlooks.map(|outlook| model.cost_in(outlook) / Self::UNIT).collect();
         let blend = constraints::blend(program, problem.scenario, costs);
         model.outlooks = blend.outlooks;
-        (model, blend.cost)
+        Ok((model, blend.cost))
     }
 
     /// What a dollar in each outlook adds to a solved relaxation's cost.
@@ -92,7 +93,7 @@ impl<'a> HorizonModel<'a> {
     fn cost_in(&self, outlook: usize) -> Expression {
         let Problem { scenario, pricing, contracts, .. } = self.problem;
         let mut cost = self.orders.ordered(|id| contracts[id].costs[outlook].charged.0);
-        cost += self.problem.case.as_ref().map_or(0.0, |case| case.porting_cost(scenario).0);
+        cost += self.problem.porting_cost().0;
         for (vendor, porting) in &scenario.constraints.porting_cost {
             if let Some(&ported) = self.orders.gates.get(&Gate::Ported(vendor)) {
                 cost.add_mul(porting.0, ported);

@@ -28,7 +28,7 @@ impl<'a> OrderModel<'a> {
         let contracts = problem.contracts.iter().map(|contract| match contract.fixed {
             Some(nodes) => (1.0, program.var_between(f64::from(nodes), f64::from(nodes))),
             None => {
-                let term = &problem.scenario.offers[contract.offer].terms[contract.term];
+                let term = contract.term(problem.scenario);
                 let step = f64::from(term.step_nodes);
                 (step, program.var(problem.most_ordered(contract) / step))
             }

@@ -37,6 +37,8 @@ pub(in crate::optimize) struct PeriodModel<'a> {
     pub reroutes: Vec<Rerouted<'a>>,
     /// The rows that limit each offer's nodes.
     pub supply_rows: BTreeMap<OfferId, Row>,
+    /// The rows that fit replicas on nodes.
+    pub packing_rows: Range<usize>,
     /// The rows that annealing must keep. They may use only loads and rentals.
     pub watched: Vec<Row>,
     /// For each workload, the rows that ask for enough of its replicas and use nothing else.
@@ -105,7 +107,8 @@ impl<'a> PeriodModel<'a> {
         let is_listed = |rental: &&Rental| {
             listed.is_none_or(|offers| offers.binary_search(&rental.offer).is_ok())
         };
-        let rentals = problem.rentals[need.month].iter().filter(is_listed).filter_map(|&rental| {
+        let rentals = problem.rentals[need.month].iter().filter(is_listed).chain(&given.hires);
+        let rentals = rentals.filter_map(|&rental| {
             let most = constraints::most_rented(problem, &given, rental);
             (most > 0.0).then(|| (rental, program.var(most)))
         });
@@ -120,6 +123,7 @@ impl<'a> PeriodModel<'a> {
             switches: vec![Vec::new(); need.workloads.len()],
             reroutes: Vec::new(),
             supply_rows: BTreeMap::new(),
+            packing_rows: 0..0,
             watched: Vec::new(),
             floors: vec![Vec::new(); need.workloads.len()],
             problem,
@@ -181,6 +185,12 @@ impl<'a> PeriodModel<'a> {
             has[rental.offer][usize::from(rental.spot)] = true;
         }
         has
+    }
+
+    /// The inequalities that replicas and loads are in, but for those on demand, spot and spares.
+    pub fn shared_rows(&self) -> impl Iterator<Item = Row> {
+        let rules = self.watched.iter().chain(self.floors.iter().flatten()).copied();
+        self.packing_rows.clone().map(Row).chain(rules)
     }
 
     /// Whether a rule limits the share of the work that some lanes serve.

@@ -17,6 +17,10 @@ pub(in crate::optimize) enum Gate<'a> {
 }
 
 impl Gate<'_> {
+    pub fn is_provider(self) -> bool {
+        matches!(self, Self::Provider(_))
+    }
+
     /// Whether the offer's nodes can be held only while it is open.
     pub fn guards(self, offer: &Offer) -> bool {
         match self {
@@ -47,7 +51,7 @@ impl<'a> Case<'a> {
     }
 
     pub fn open_providers(&self) -> usize {
-        self.0.iter().filter(|&(gate, &open)| open && matches!(gate, Gate::Provider(_))).count()
+        self.0.iter().filter(|&(gate, &open)| open && gate.is_provider()).count()
     }
 
     pub fn porting_cost(&self, scenario: &Scenario) -> Usd {

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{ChoiceId, Problem, is_counted, is_split, must_survive, pool};
-use crate::scenario::{Domain, OfferId, WorkloadId};
+use super::{ChoiceId, Distinctions, Problem, pool};
+use crate::scenario::{OfferId, WorkloadId};
 use crate::serving::{Deployment, Footprint, Role};
 
 /// One deployment on one pool: a count of replicas to decide in each period.
@@ -86,6 +86,7 @@ fn on_pool(problem: &Problem, id: usize) -> Vec<Choice> {
         for (index, deployment) in listed.deployments.iter().enumerate() {
             if let Footprint::Gpus(gpus) = deployment.footprint
                 && gpus > pool.gpus_per_node
+                && problem.scope.has_deployment(workload, index)
                 && pool::may_run(scenario, deployment.role, pool.spot)
             {
                 let nodes = gpus.div_ceil(pool.gpus_per_node);
@@ -148,10 +149,11 @@ fn lane_key<'a>(problem: &Problem<'a>, choice: &Choice) -> impl std::hash::Hash 
     let deployment = &menu.workloads[choice.workload].deployments[choice.deployment];
     let pool = &problem.pools[choice.pool];
     let paired = deployment.role != Role::Whole;
-    let rerouted = workload.classes.len() > 1 || is_split(menu, choice.workload);
-    let place = [Domain::Vendor, Domain::Provider, Domain::Region].map(|domain| {
-        (paired || is_counted(problem, domain) || (rerouted && must_survive(scenario, domain)))
-            .then(|| problem.domain(domain, pool.offers[0]))
+    let Distinctions { counted, lost, paired: sites, .. } = &problem.distinctions;
+    let place = problem.place(pool.offers[0], |domain| {
+        counted.contains(&domain)
+            || (paired && sites.contains(&domain))
+            || (lost.contains(&domain) && !problem.is_plain(choice.workload))
     });
     let own_lane = workload.classes.len() > 1 || workload.spare_replicas > 0;
     let kind = (deployment.role, paired.then_some(deployment.precision), pool.spot);

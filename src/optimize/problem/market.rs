@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::{Need, Problem};
 use crate::plan::ContractCost;
-use crate::scenario::{Commitment, OfferId, Scenario, ShareBasis, When};
+use crate::scenario::{Commitment, OfferId, Scenario, ShareBasis, Term, When};
 use crate::serving::Footprint;
 use crate::units::{HOURS_PER_MONTH, Month};
 
@@ -13,8 +13,16 @@ use crate::units::{HOURS_PER_MONTH, Month};
 pub(in crate::optimize) struct Rental {
     pub offer: OfferId,
     pub spot: bool,
+    /// Whether these are reserved nodes, imagined as let by the hour.
+    pub hired: bool,
     /// Dollars a node-hour, undiscounted.
     pub price: f64,
+}
+
+impl Rental {
+    pub fn hired(offer: OfferId, price: f64) -> Self {
+        Self { offer, spot: false, hired: true, price }
+    }
 }
 
 /// A commitment that can be made.
@@ -30,8 +38,12 @@ pub(in crate::optimize) struct Contract {
 }
 
 impl Contract {
+    pub fn term<'s>(&self, scenario: &'s Scenario) -> &'s Term {
+        &scenario.offers[self.offer].terms[self.term]
+    }
+
     pub fn covers(&self, scenario: &Scenario, month: Month) -> bool {
-        scenario.offers[self.offer].terms[self.term].covers(self.start, month)
+        self.term(scenario).covers(self.start, month)
     }
 }
 
@@ -108,7 +120,7 @@ impl Problem<'_> {
 
     /// The largest order worth placing.
     pub fn most_ordered(&self, contract: &Contract) -> f64 {
-        let term = &self.scenario.offers[contract.offer].terms[contract.term];
+        let term = contract.term(self.scenario);
         let step = f64::from(term.step_nodes);
         let enough = self.enough_nodes[contract.offer].max(f64::from(term.min_nodes));
         contract.fixed.map_or((enough / step).ceil() * step, f64::from)
@@ -174,11 +186,9 @@ fn kinds(problem: &Problem) -> Vec<Kind> {
 }
 
 fn open_offers<'a>(problem: &'a Problem) -> impl Iterator<Item = OfferId> + 'a {
-    let Scenario { offers, constraints, .. } = problem.scenario;
-    (0..offers.len()).filter(|&id| {
-        constraints.allows(id, &offers[id])
-            && problem.case.as_ref().is_none_or(|case| case.allows(&offers[id]))
-            && problem.enough_nodes[id] > 0.0
+    let offers = 0..problem.scenario.offers.len();
+    offers.filter(|&id| {
+        problem.scope.has_offer(problem.scenario, id) && problem.enough_nodes[id] > 0.0
     })
 }
 
@@ -192,7 +202,7 @@ fn rentals(problem: &Problem, kinds: &[Kind], When { outlook, month, .. }: When)
         let on_demand = pricing.on_demand(offer, outlook, month).map(|price| (false, price));
         let spot = pricing.spot(offer, outlook, month).filter(|_| spot_has_use);
         let prices = on_demand.into_iter().chain(spot.map(|price| (true, price)));
-        prices.map(move |(spot, price)| Rental { offer, spot, price: price.0 })
+        prices.map(move |(spot, price)| Rental { offer, spot, hired: false, price: price.0 })
     });
     let mut met = std::collections::BTreeSet::new();
     let worth_a_look = |rental: &Rental| {
@@ -239,7 +249,7 @@ fn contracts(problem: &Problem, kinds: &[Kind]) -> Vec<Contract> {
     }
     all.retain(|contract| !renting_is_cheaper(problem, kinds, contract));
 
-    let term = |contract: &Contract| &scenario.offers[contract.offer].terms[contract.term];
+    let term = |contract: &Contract| contract.term(scenario);
     let key = |contract: &Contract| {
         let end = (contract.start.0 + term(contract).months).min(scenario.horizon.months + 1);
         (kinds[contract.offer].id, contract.start, end)

@@ -5,12 +5,14 @@ mod choices;
 mod market;
 mod need;
 mod pool;
+mod scope;
 
 pub(super) use case::{Case, Gate, guarding_gates};
 pub(super) use choices::{Choice, Lane};
 pub(super) use market::{Contract, Rental};
 pub(super) use need::Need;
 pub(super) use pool::Pool;
+pub(super) use scope::{Distinctions, Scope, Selection};
 
 use super::Options;
 use super::clock::Clock;
@@ -18,6 +20,7 @@ use crate::catalog::Precision;
 use crate::plan::Pricing;
 use crate::scenario::{Domain, JobId, OfferId, Scenario, When, WorkloadId};
 use crate::serving::{Deployment, JobOption, Menu, Role};
+use crate::units::Usd;
 
 /// A period's place in the scenario's list.
 pub(super) type PeriodId = usize;
@@ -30,11 +33,15 @@ pub(super) struct Problem<'a> {
     pub menu: &'a Menu,
     pub pricing: Pricing<'a>,
     pub clock: &'a Clock,
-    /// `None` where the gates are left to the solver.
-    pub case: Option<Case<'a>>,
+    pub scope: Scope<'a>,
+    pub distinctions: Distinctions,
+    /// For each offer, whether it can have nodes.
+    has_nodes: Vec<bool>,
     pub periods: Vec<When>,
     /// What each workload's replicas must cover in each period, in requests a second.
     pub required: Vec<Vec<f64>>,
+    /// The most of that in each month.
+    pub peaks: Vec<Vec<f64>>,
     pub pools: Vec<Pool>,
     /// Ordered by lane.
     pub choices: Vec<Choice>,
@@ -59,20 +66,31 @@ impl<'a> Problem<'a> {
         menu: &'a Menu,
         options: &Options,
         clock: &'a Clock,
-        case: Option<Case<'a>>,
+        scope: Scope<'a>,
     ) -> Self {
         let periods: Vec<_> = scenario.periods().collect();
         let required = periods.iter().map(|&when| {
             let workloads = 0..scenario.workloads.len();
             workloads.map(|workload| menu.required(scenario, workload, when).0).collect()
         });
+        let required: Vec<Vec<_>> = required.collect();
+        let peaks = required.chunks(scenario.steps()).map(|month| {
+            let peak = |id: usize| month.iter().map(|period| period[id]).fold(0.0, f64::max);
+            (0..scenario.workloads.len()).map(peak).collect()
+        });
+        let held = Self::held_offers(scenario, options);
+        let has_nodes = (0..scenario.offers.len())
+            .map(|id| held.contains(&id) || scope.has_offer(scenario, id));
         let mut problem = Self {
+            has_nodes: has_nodes.collect(),
             scenario,
             menu,
             pricing: Pricing::new(scenario),
             clock,
-            case,
-            required: required.collect(),
+            distinctions: Distinctions::new(scenario, menu, &scope),
+            scope,
+            peaks: peaks.collect(),
+            required,
             periods,
             pools: Vec::new(),
             choices: Vec::new(),
@@ -123,24 +141,48 @@ impl<'a> Problem<'a> {
     /// What a prefill lane and a decode lane must share to serve a request together.
     pub fn site(&self, lane: usize) -> ([&'a str; 3], Option<Precision>) {
         let lane = &self.lanes[lane];
-        let domains = [Domain::Vendor, Domain::Provider, Domain::Region];
-        (
-            domains.map(|domain| self.domain(domain, lane.offer)),
-            self.deployment(lane.choices.start).precision,
-        )
+        let place = self.place(lane.offer, |domain| self.distinctions.paired.contains(&domain));
+        (place, self.deployment(lane.choices.start).precision)
     }
 
-    /// Every vendor, provider or region, in order.
+    /// An offer's vendor, provider and region, each left blank unless it matters.
+    pub fn place(&self, offer: OfferId, matters: impl Fn(Domain) -> bool) -> [&'a str; 3] {
+        [Domain::Vendor, Domain::Provider, Domain::Region]
+            .map(|domain| if matters(domain) { self.domain(domain, offer) } else { "" })
+    }
+
+    /// The same scenario in another scope.
+    pub fn within(&self, options: &Options, scope: Scope<'a>) -> Self {
+        Self::new(self.scenario, self.menu, options, self.clock, scope)
+    }
+
+    /// What the scope's case pays for porting.
+    pub fn porting_cost(&self) -> Usd {
+        self.scope.case.as_ref().map_or(Usd(0.0), |case| case.porting_cost(self.scenario))
+    }
+
+    /// Every vendor, provider or region that can have nodes, in order.
     pub fn names(&self, domain: Domain) -> std::collections::BTreeSet<&'a str> {
-        self.scenario.offers.iter().map(|offer| domain.of(offer)).collect()
+        self.pools.iter().flat_map(|pool| &pool.offers).map(|&id| self.domain(domain, id)).collect()
     }
 
-    /// The options that a job's `allowed` leaves.
-    pub fn job_options(&self, job: JobId) -> impl Iterator<Item = &'a JobOption> + Clone + use<'a> {
+    /// The offers whose nodes are held whatever the scope: under old contracts, or fixed new ones.
+    pub fn held_offers(
+        scenario: &Scenario,
+        options: &Options,
+    ) -> std::collections::BTreeSet<OfferId> {
+        let existing =
+            scenario.existing.iter().filter(|each| each.nodes > 0 && each.months_left > 0);
+        let fixed = options.commitments.iter().flatten().filter(|each| each.nodes > 0);
+        existing.map(|each| each.offer).chain(fixed.map(|each| each.offer)).collect()
+    }
+
+    /// The options that a job's `allowed` leaves, on offers that can have nodes.
+    pub fn job_options(&self, job: JobId) -> impl Iterator<Item = &'a JobOption> {
         let Scenario { jobs, offers, .. } = self.scenario;
-        self.menu.jobs[job]
-            .iter()
-            .filter(move |option| jobs[job].allowed.includes(&offers[option.offer]))
+        self.menu.jobs[job].iter().filter(move |option| {
+            self.has_nodes[option.offer] && jobs[job].allowed.includes(&offers[option.offer])
+        })
     }
 
     /// The workloads that do not autoscale.
@@ -162,22 +204,4 @@ impl<'a> Problem<'a> {
 /// Whether a workload has disaggregated deployments.
 fn is_split(menu: &Menu, workload: WorkloadId) -> bool {
     menu.workloads[workload].deployments.iter().any(|each| each.role != Role::Whole)
-}
-
-/// Whether a rule counts the work or the use of each vendor, or of each provider.
-fn is_counted(problem: &Problem, domain: Domain) -> bool {
-    let rules = &problem.scenario.constraints;
-    let (shared, gated) = match domain {
-        Domain::Vendor => (
-            rules.max_vendor_share.is_some() || rules.min_vendors.is_some(),
-            !rules.porting_cost.is_empty(),
-        ),
-        Domain::Provider => (rules.max_provider_share.is_some(), rules.max_providers.is_some()),
-        Domain::Region => (false, false),
-    };
-    shared || (gated && problem.case.is_none())
-}
-
-fn must_survive(scenario: &Scenario, domain: Domain) -> bool {
-    scenario.constraints.survive.iter().any(|rule| rule.loss_of == domain)
 }

@@ -119,8 +119,12 @@ impl Need {
     pub fn enough_replicas(&self, problem: &Problem, choice: ChoiceId) -> f64 {
         let id = problem.choices[choice].workload;
         let workload = &problem.scenario.workloads[id];
-        let busy =
-            self.workloads[id].busiest * problem.seconds_a_request(choice).flatten().sum::<f64>();
+        let busiest = if workload.autoscale {
+            self.workloads[id].busiest
+        } else {
+            problem.peaks[self.month][id].max(self.workloads[id].busiest)
+        };
+        let busy = busiest * problem.seconds_a_request(choice).flatten().sum::<f64>();
         (busy.ceil() + f64::from(workload.spare_replicas)).max(f64::from(workload.min_replicas))
     }
 }

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::{Problem, is_counted, is_split, must_survive};
-use crate::scenario::{Domain, OfferId, Scenario, WorkloadId};
-use crate::serving::{Footprint, Menu, Role};
+use super::Problem;
+use crate::scenario::{OfferId, Scenario, WorkloadId};
+use crate::serving::{Footprint, Role};
 
 /// Interchangeable nodes.
 #[derive(Debug)]
@@ -33,20 +33,14 @@ impl Pool {
 
 pub(super) fn list(problem: &Problem) -> Vec<Pool> {
     let Problem { scenario, menu, .. } = *problem;
-    let any_split = (0..scenario.workloads.len()).any(|workload| is_split(menu, workload));
-    let told_apart =
-        |domain| any_split || is_counted(problem, domain) || must_survive(scenario, domain);
-    // A workload that keeps its replicas all month must keep them on the same offers.
-    let by_offer = scenario.workloads.iter().any(|workload| !workload.autoscale);
-
-    let hosted = hosted(scenario, menu);
+    let hosted = hosted(problem);
     let mut pools = IndexMap::<_, Vec<OfferId>>::new();
-    for (id, offer) in scenario.offers.iter().enumerate() {
-        let place = [Domain::Provider, Domain::Region]
-            .map(|domain| told_apart(domain).then(|| domain.of(offer)));
+    for (id, offer) in scenario.offers.iter().enumerate().filter(|&(id, _)| problem.has_nodes[id]) {
+        let place = problem.place(id, |domain| problem.distinctions.tells_apart(domain));
         let hardware = (&offer.accelerator.name, offer.gpus_per_node, &hosted[id]);
         for spot in [false, true].into_iter().filter(|&spot| !spot || offer.spot.is_some()) {
-            pools.entry((spot, hardware, place, by_offer.then_some(id))).or_default().push(id);
+            let alone = problem.distinctions.offers.then_some(id);
+            pools.entry((spot, hardware, place, alone)).or_default().push(id);
         }
     }
     let pools = pools.into_iter().map(|((spot, (_, gpus_per_node, hosts), ..), offers)| {
@@ -65,13 +59,15 @@ pub(super) fn may_run(scenario: &Scenario, role: Role, spot: bool) -> bool {
 }
 
 /// The deployments that may run inside one node of each offer.
-fn hosted(scenario: &Scenario, menu: &Menu) -> Vec<Vec<(WorkloadId, usize)>> {
+fn hosted(problem: &Problem) -> Vec<Vec<(WorkloadId, usize)>> {
+    let Problem { scenario, menu, .. } = *problem;
     let mut hosted = vec![Vec::new(); scenario.offers.len()];
     for (workload, listed) in menu.workloads.iter().enumerate() {
         for (index, deployment) in listed.deployments.iter().enumerate() {
             for &id in &deployment.offers {
                 let offer = &scenario.offers[id];
-                if scenario.workloads[workload].allowed.includes(offer)
+                if problem.scope.has_deployment(workload, index)
+                    && scenario.workloads[workload].allowed.includes(offer)
                     && deployment.footprint <= Footprint::Gpus(offer.gpus_per_node)
                 {
                     hosted[id].push((workload, index));

@@ -1,15 +1,14 @@
 //! Branch and bound for the bound alone, on a relaxation that is already warm.
 
-use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
+use super::Cheapest;
 use crate::optimize::Error;
 use crate::optimize::program::Var;
 use crate::optimize::solver::Solver;
 
 /// A part of the search space, and the variable on which to split it.
 struct Branch {
-    cost: f64,
     bounds: Vec<(Var, f64, f64)>,
     split: Option<(Var, f64)>,
 }
@@ -24,7 +23,7 @@ pub(in crate::optimize) fn best_first(
     let start = solver.mark();
     let mut gains = vec![(0.0, 0.0); solver.columns()];
     let mut open = BinaryHeap::from_iter(visit(solver, tiers, &gains, Vec::new())?);
-    while let Some(Branch { cost, bounds, split }) = open.pop() {
+    while let Some(Cheapest { cost, item: Branch { bounds, split } }) = open.pop() {
         let Some((var, value)) = split.filter(|_| solver.solves < solves && cost != 0.0) else {
             return Ok(cost);
         };
@@ -47,7 +46,7 @@ fn visit(
     tiers: &[Vec<Var>],
     gains: &[(f64, f64)],
     bounds: Vec<(Var, f64, f64)>,
-) -> Result<Option<Branch>, Error> {
+) -> Result<Option<Cheapest<Branch>>, Error> {
     for &(var, min, max) in &bounds {
         solver.at_least(var, min.max(solver.bounds(var).0));
         solver.at_most(var, max.min(solver.bounds(var).1));
@@ -64,25 +63,6 @@ fn visit(
             .filter(|&var| !solver.is_whole(var))
             .max_by(|a, b| score(a).total_cmp(&score(b)))
     });
-    Ok(Some(Branch { cost, bounds, split: split.map(|var| (var, solver.value(var))) }))
+    let split = split.map(|var| (var, solver.value(var)));
+    Ok(Some(Cheapest { cost, item: Branch { bounds, split } }))
 }
-
-impl Ord for Branch {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.cost.total_cmp(&self.cost)
-    }
-}
-
-impl PartialOrd for Branch {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Branch {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Branch {}

@@ -4,7 +4,7 @@ use crate::optimize::assemble::Draft;
 use crate::optimize::problem::Problem;
 use crate::optimize::{Error, Options, Progress, Solved};
 use crate::plan::{self, Plan, Violation};
-use crate::units::Usd;
+use crate::units::{Share, Usd};
 
 pub(super) struct Best<'a> {
     problem: &'a Problem<'a>,
@@ -113,6 +113,10 @@ impl<'a> Best<'a> {
         self.plan.as_ref().map(|&(total, _)| {
             Solved::priced(self.problem.scenario, empty, total, self.bound, self.options.gap)
         })
+    }
+
+    pub fn gap(&self) -> Share {
+        self.so_far().map_or(Share(1.0), |solved| solved.gap)
     }
 
     pub fn is_good_enough(&self) -> bool {

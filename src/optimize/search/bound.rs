@@ -132,8 +132,8 @@ impl HirePrices {
             .par_iter()
             .with_max_len(1)
             .map(|&(period, hours)| Ok(hours * self.least_cost(problem, period, solves)?));
-        let porting = problem.case.as_ref().map(|case| case.porting_cost(problem.scenario).0);
-        Ok(contracts.chain(periods.collect::<Result<Vec<_>, Error>>()?).chain(porting).sum())
+        let costs = contracts.chain(periods.collect::<Result<Vec<_>, Error>>()?);
+        Ok(costs.sum::<f64>() + problem.porting_cost().0)
     }
 
     fn least_cost(&self, problem: &Problem, period: PeriodId, solves: usize) -> Result<f64, Error> {

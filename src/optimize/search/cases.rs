@@ -12,9 +12,9 @@ use rayon::prelude::*;
 use super::master::Master;
 use super::pace::Pace;
 use super::repair::Repairs;
-use super::{Search, groups};
-use crate::optimize::problem::{Case, Gate, Problem, guarding_gates};
-use crate::optimize::{Effort, Error, Options, Progress, Solved};
+use super::{Search, groups, narrow};
+use crate::optimize::problem::{Case, Gate, Problem, Scope, guarding_gates};
+use crate::optimize::{Effort, Error, Options, Solved};
 use crate::units::Usd;
 
 /// A case, and what no plan in it can cost less than.
@@ -85,10 +85,7 @@ impl<'a> Search<'a> {
     /// The gates that nodes already held have opened.
     fn given_case(&self) -> Case<'a> {
         let scenario = self.problem.scenario;
-        let existing = scenario.existing.iter().filter(|each| each.nodes * each.months_left > 0);
-        let fixed = self.options.commitments.iter().flatten().filter(|each| each.nodes > 0);
-        let held =
-            existing.map(|each| each.offer).chain(fixed.map(|each| each.offer)).collect_vec();
+        let held = Problem::held_offers(scenario, self.options);
         let gates = guarding_gates(scenario).into_iter();
         let opened = gates.filter(|gate| held.iter().any(|&id| gate.guards(&scenario.offers[id])));
         Case(opened.map(|gate| (gate, true)).collect())
@@ -142,16 +139,16 @@ impl<'a> Search<'a> {
         }
         parts.push(case);
         // A case with a seat to spare is no better than one that fills it.
-        let providers = self.problem.names(crate::scenario::Domain::Provider).len();
-        let closed =
-            |case: &Case| case.closed().filter(|gate| matches!(gate, Gate::Provider(_))).count();
+        let providers = guarding_gates(scenario).iter().filter(|gate| gate.is_provider()).count();
+        let closed = |case: &Case| case.closed().filter(|gate| gate.is_provider()).count();
         parts.retain(|case| providers - closed(case) >= seats.min(providers));
         parts
     }
 
+    /// A problem whose relaxation bounds a case.
     fn problem_for(&self, case: &Case<'a>) -> Problem<'a> {
-        let Problem { scenario, menu, clock, .. } = *self.problem;
-        Problem::new(scenario, menu, self.options, clock, Some(case.clone()))
+        let problem = self.problem.within(self.options, Scope::of(case));
+        narrow::loosened(&problem, self.options).unwrap_or(problem)
     }
 
     fn relaxed(&self, case: &Case<'a>) -> Result<Option<Relaxed>, Error> {
@@ -183,8 +180,12 @@ impl<'a> Search<'a> {
     /// Searches each leaf, and returns its total. Both that and its bound are infinite if it has
     /// no plan.
     fn plan_each(&mut self, leaves: &mut [Branch<'a>], effort: Effort) -> Result<Vec<Usd>, Error> {
-        let outcomes: Vec<_> =
-            leaves.par_iter().map(|leaf| self.plan(&leaf.case, effort)).collect();
+        let outcomes: Vec<_> = leaves
+            .par_iter()
+            .map(|leaf| {
+                self.plan_part(Scope::of(&leaf.case), Options { effort, ..self.options.clone() })
+            })
+            .collect();
         let totals = leaves.iter_mut().zip(outcomes).map(|(leaf, outcome)| match outcome {
             Ok(Solved { plan, total, lower_bound, .. }) => {
                 leaf.bound = leaf.bound.max(lower_bound);
@@ -199,20 +200,6 @@ impl<'a> Search<'a> {
         });
         // Every plan is kept, even past an error.
         totals.collect_vec().into_iter().collect()
-    }
-
-    fn plan(&self, case: &Case<'a>, effort: Effort) -> Result<Solved, Error> {
-        // One case's gap is not the scenario's.
-        let (report, known) = (self.options.progress.clone(), self.best.total());
-        let progress = Arc::new(move |progress: Progress| {
-            let cost = progress.cost.into_iter().chain(known).reduce(Usd::min);
-            report(Progress { cost, gap: None, ..progress });
-        });
-        let options = Options { effort, progress, candidates: Vec::new(), ..self.options.clone() };
-        Search::solve(&self.problem_for(case), &options, |search| {
-            search.plan_by_periods()?;
-            search.simplify()
-        })
     }
 
     fn raised_bound(&self, case: &Case<'a>) -> Result<Usd, Error> {

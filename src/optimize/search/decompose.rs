@@ -9,7 +9,7 @@ use super::bound::HirePrices;
 use super::master::{Master, Proposal};
 use super::repair::Repairs;
 use super::schedule::Found;
-use super::{Search, broken, groups, shortlist, steady};
+use super::{Search, broken, groups, remainders, shortlist, steady};
 use crate::optimize::Error;
 use crate::optimize::assemble::Draft;
 use crate::optimize::model::{Fleet, Orders, Shortlist};
@@ -73,7 +73,7 @@ impl<'a> Search<'a> {
         let mut master = Master::new(self.problem, &repairs.groups, repairs.budget_share, linked)?;
         let Some(bound) = master.relax()? else { return Ok(None) };
         if repairs.keep_proofs() {
-            self.best.prove(bound);
+            self.best.prove(bound + remainders::bound(&master, self.pace.mixes));
         }
         lessons.get_or_insert_with(|| Lessons {
             premiums: master.premiums(),
@@ -93,7 +93,7 @@ impl<'a> Search<'a> {
         let Some(mut master) = self.relax(repairs, lessons)? else { return Ok(None) };
         let unrounded = master.solver.mark();
         let mut shortlists = shortlist::by_month(&master);
-        if master.round()? {
+        if master.round(self.pace.careful_below)? {
             shortlists = shortlist::by_month(&master);
         } else {
             master.solver.undo(unrounded);
@@ -118,7 +118,7 @@ impl<'a> Search<'a> {
         shortlists: &[Shortlist],
     ) -> Result<Result<Draft<'a>, Vec<PeriodId>>, Error> {
         let problem = self.problem;
-        let orders = steady::settle(self.scheduler(orders, shortlists))?;
+        let orders = steady::settle(self.scheduler(orders, shortlists), self.pace.judges)?;
         let unsettled =
             problem.months().into_iter().zip(&orders.steady).filter(|(_, steady)| !steady.settled);
         let failed = unsettled.flat_map(|(month, _)| month).collect_vec();

@@ -3,15 +3,17 @@
 use itertools::Itertools;
 
 use crate::optimize::Error;
-use crate::optimize::model::{Fleet, Group, HorizonModel, Orders};
+use crate::optimize::model::{Fleet, Group, HorizonModel, Orders, PeriodModel};
 use crate::optimize::problem::{PeriodId, Problem};
-use crate::optimize::program::{Program, Var};
+use crate::optimize::program::{Program, Rows, Var};
 use crate::optimize::rounding::{dive, round_up, settle};
 use crate::optimize::solver::{Limits, Searched, Solver};
 
 pub(super) struct Master<'a> {
     pub model: HorizonModel<'a>,
     pub solver: Solver<'a>,
+    /// The rows that replicas and loads are in, but for those on a workload's own demand.
+    pub shared: Rows,
 }
 
 /// Orders, with the fleets of the periods that were solved whole along with them.
@@ -28,8 +30,9 @@ impl<'a> Master<'a> {
         linked: bool,
     ) -> Result<Self, Error> {
         let mut program = Program::default();
-        let (model, cost) = HorizonModel::new(&mut program, problem, groups, budget_share, linked);
-        Ok(Self { model, solver: Solver::new(program, cost, problem.clock)? })
+        let (model, cost) = HorizonModel::new(&mut program, problem, groups, budget_share, linked)?;
+        let shared = Rows::new(&program, model.periods().flat_map(PeriodModel::shared_rows));
+        Ok(Self { model, shared, solver: Solver::new(program, cost, problem.clock)? })
     }
 
     /// The relaxation's cost in dollars, without existing contracts. `None` if it is infeasible.
@@ -63,8 +66,8 @@ impl<'a> Master<'a> {
     }
 
     /// Rounds a solved relaxation. Returns whether it could.
-    pub fn round(&mut self) -> Result<bool, Error> {
-        let Self { model, solver } = self;
+    pub fn round(&mut self, careful_below: usize) -> Result<bool, Error> {
+        let Self { model, solver, .. } = self;
         let steady = model.problem.steady_workloads();
         let workloads =
             (model.settling_blocks().flat_map(|block| block.period.replica_vars(steady.clone())))
@@ -75,7 +78,7 @@ impl<'a> Master<'a> {
                 )
                 .collect_vec();
         // Trying a rounding both ways pays where one node matters, and is slow where it does not.
-        let careful = if solver.columns() < 20_000 { 4 } else { 0 };
+        let careful = if solver.columns() < careful_below { 4 } else { 0 };
         let contracts: Vec<Var> = model.orders.contracts.iter().map(|&(_, var)| var).collect();
         let mut rounded = dive(solver, &model.switches(), 24)?
             && dive(solver, &model.period_switches(), careful)?

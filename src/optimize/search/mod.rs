@@ -6,10 +6,14 @@ mod bound;
 mod cases;
 mod decompose;
 mod groups;
-mod improve;
+mod knapsack;
 mod master;
+mod narrow;
+mod neighbours;
 mod pace;
 mod period;
+mod race;
+mod remainders;
 mod repair;
 mod schedule;
 mod shortlist;
@@ -22,20 +26,21 @@ use itertools::Itertools;
 
 use self::best::Best;
 use self::decompose::Lessons;
-use self::improve::Race;
 use self::master::{Master, Proposal};
+use self::neighbours::Neighbours;
 use self::pace::{Pace, Size};
+use self::race::Race;
 use self::schedule::Scheduler;
 use super::anneal::Annealing;
 use super::assemble::Draft;
 use super::clock::Clock;
 use super::model::{Orders, Shortlist, Steady};
-use super::problem::{Problem, guarding_gates};
-use super::{Effort, Error, Method, Options, Solved};
+use super::problem::{Problem, Scope, guarding_gates};
+use super::{Effort, Error, Method, Options, Progress, Solved};
 use crate::plan::Violation;
 use crate::scenario::Scenario;
 use crate::serving::Menu;
-use crate::units::HOURS_PER_MONTH;
+use crate::units::{HOURS_PER_MONTH, Usd};
 
 /// The simplex iterations that a tiny scenario's MILP may take.
 const FINISHING_ITERATIONS: i64 = 5000;
@@ -46,19 +51,16 @@ pub(super) fn run(
     options: &Options,
     clock: &Clock,
 ) -> Result<Solved, Error> {
-    let problem = Problem::new(scenario, menu, options, clock, None);
+    let problem = Problem::new(scenario, menu, options, clock, Scope::default());
     Search::solve(&problem, options, |search| {
         if options.method == Method::Whole {
             return search.solve_whole(i64::MAX);
         }
         if guarding_gates(scenario).is_empty() {
-            search.plan_by_periods()?;
-            search.finish_whole()?;
-            search.simplify()
-        } else {
-            search.plan_by_cases()?;
-            search.finish_whole()
+            return search.plan();
         }
+        search.plan_by_cases()?;
+        search.finish_whole()
     })
 }
 
@@ -86,6 +88,30 @@ impl<'a> Search<'a> {
     fn new(problem: &'a Problem<'a>, options: &'a Options) -> Self {
         let (pace, best) = (Pace::new(problem, options.effort), Best::new(problem, options));
         Self { problem, options, pace, best }
+    }
+
+    /// Every stage, for a problem with no gates to decide.
+    fn plan(&mut self) -> Result<(), Error> {
+        if let Some(loose) = narrow::loosened(self.problem, self.options) {
+            return self.plan_narrowly(&loose);
+        }
+        self.plan_by_periods()?;
+        // A case is finished with all the others.
+        if self.problem.scope.case.is_none() {
+            self.finish_whole()?;
+        }
+        self.simplify()
+    }
+
+    /// Searches a part of this problem. Its gap is not the whole's, so none is reported.
+    fn plan_part(&self, scope: Scope<'a>, options: Options) -> Result<Solved, Error> {
+        let (report, known) = (self.options.progress.clone(), self.best.total());
+        let progress = Arc::new(move |progress: Progress| {
+            let cost = progress.cost.into_iter().chain(known).reduce(Usd::min);
+            report(Progress { cost, gap: None, ..progress });
+        });
+        let options = Options { progress, candidates: Vec::new(), ..options };
+        Search::solve(&self.problem.within(&options, scope), &options, |search| search.plan())
     }
 
     fn plan_by_periods(&mut self) -> Result<(), Error> {
@@ -166,9 +192,16 @@ impl<'a> Search<'a> {
             orders.steady.fill(Steady::default());
         }
         let scheduler = self.scheduler(&orders, &lessons.shortlists);
-        let orders = Race::new(Scheduler { annealing: scheduler.annealing.brief(), ..scheduler })
-            .improve(&lessons.premiums, self.pace.race_solves)?;
-        self.try_orders(&orders, lessons)
+        let neighbours = Neighbours::new(self.problem, &lessons.premiums);
+        let enough = self.best.least_new_cost().0 / (1.0 - self.options.gap.0 / 2.0);
+        let finishers =
+            Race::new(scheduler, &draft.fleets).run(&neighbours, self.pace.race_solves, enough)?;
+        for orders in finishers.iter().take(self.pace.finalists) {
+            if !self.best.is_good_enough() {
+                self.try_orders(orders, lessons)?;
+            }
+        }
+        Ok(())
     }
 
     /// Orders from a coarser master problem that rents only whole nodes. Whole nodes at a mean

@@ -15,7 +15,7 @@ const IN_ALL: usize = 48;
 const GROUPS: usize = 4;
 
 /// Reads a solved relaxation.
-pub(super) fn by_month(Master { model, solver }: &Master) -> Vec<Shortlist> {
+pub(super) fn by_month(Master { model, solver, .. }: &Master) -> Vec<Shortlist> {
     let problem = model.problem;
     if problem.choices.len() <= 2 * IN_ALL {
         return vec![Shortlist::of_choices(0..problem.choices.len()); problem.months().len()];
@@ -32,7 +32,7 @@ pub(super) fn by_month(Master { model, solver }: &Master) -> Vec<Shortlist> {
 }
 
 /// Those in use, and then those whose busy replica costs the least more than the work is worth.
-fn best_choices(
+pub(super) fn best_choices(
     model: &PeriodModel,
     solver: &Solver,
     workload: WorkloadId,

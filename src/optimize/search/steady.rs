@@ -12,13 +12,10 @@ use crate::optimize::Error;
 use crate::optimize::model::{Orders, Steady};
 use crate::optimize::problem::PeriodId;
 
-/// The periods of a month that propose and judge.
-const JUDGES: usize = 4;
-
 /// A month stays unsettled if no proposal serves it.
-pub(super) fn settle<'a>(scheduler: Scheduler<'a, '_>) -> Result<Orders<'a>, Error> {
+pub(super) fn settle<'a>(scheduler: Scheduler<'a, '_>, judges: usize) -> Result<Orders<'a>, Error> {
     let Scheduler { problem, orders, .. } = scheduler;
-    let judges = groups::coarse(problem, JUDGES)
+    let judges = groups::coarse(problem, judges)
         .into_iter()
         .map(|group| (group.periods[group.periods.len() / 2], group.periods.len() as f64));
     let judges = judges.collect_vec();
