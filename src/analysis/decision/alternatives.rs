@@ -107,7 +107,9 @@ impl Alternatives {
             going_concern_unchecked: going_concern.as_ref().err().copied(),
             going_concern: going_concern.unwrap_or_default(),
             regrets,
-            estimated: sketch.is_some() || sides.budget.estimated(),
+            estimated: sketch.is_some()
+                || (effort == Effort::Quick && loose.gap > options.gap)
+                || sides.budget.estimated(),
             cut_short: sides.budget.cut_short() || on_demand_only == OnDemandOnly::Unknown,
             on_demand_only,
             on_demand_plan: rented.ok().filter(|_| sketch.is_none()),

@@ -14,11 +14,13 @@ use crate::optimize::model::{Given, HorizonModel, PeriodModel};
 use crate::optimize::problem::{Need, PeriodId, Problem};
 use crate::optimize::program::Program;
 use crate::optimize::rounding::best_first;
-use crate::optimize::solver::Solver;
+use crate::optimize::solver::{Limits, Solver};
 use crate::scenario::{OfferId, ShareBasis};
 
 /// More than a period gains from.
 const MOST_SOLVES: usize = 300;
+/// The simplex iterations spent on proving that one period cannot be served.
+const PROOF_ITERATIONS: i64 = 20_000;
 
 /// For each period, what an hour of each offer's reserved node is worth, undiscounted.
 pub(super) struct HirePrices {
@@ -137,17 +139,7 @@ impl HirePrices {
     }
 
     fn least_cost(&self, problem: &Problem, period: PeriodId, solves: usize) -> Result<f64, Error> {
-        let mut program = Program::default();
-        let mut given = Given::existing(problem, problem.periods[period].month);
-        let mut hire = Expression::default();
-        for &(offer, price) in &self.prices[period] {
-            let nodes = program.var(problem.most_held(offer));
-            given.hold(problem, offer, nodes.into(), price);
-            hire.add_mul(price, nodes);
-        }
-        let model =
-            PeriodModel::new(&mut program, problem, Need::of(problem, &[period]), given, None);
-        let mut solver = Solver::new(program, model.rent() + hire, problem.clock)?;
+        let (model, mut solver) = hiring(problem, period, &self.prices[period])?;
         let nodes = model.pools.values().map(|pool| pool.nodes).collect();
         best_first(&mut solver, &[nodes, model.whole()], solves)
     }
@@ -159,4 +151,40 @@ impl HirePrices {
             * problem.pricing.discount(when.month)
             * self.outlooks[when.outlook]
     }
+}
+
+/// Whether it is proven that no orders at all can serve a period.
+pub(super) fn is_hopeless(problem: &Problem, period: PeriodId) -> Result<bool, Error> {
+    let month = problem.periods[period].month;
+    let offers = problem.contracts.iter().filter(|each| each.covers(problem.scenario, month));
+    let prices = offers.map(|each| each.offer).unique().map(|offer| (offer, 0.0)).collect_vec();
+    let (model, mut solver) = hiring(problem, period, &prices)?;
+    let limits = Limits {
+        relative_gap: 1.0,
+        absolute_gap: f64::MAX,
+        iterations: PROOF_ITERATIONS,
+        must_solve: false,
+    };
+    // A share of spend depends on what the contracts cost.
+    Ok(problem.scenario.constraints.shares_of != ShareBasis::Spend
+        && solver.search(&model.whole(), limits)?.bound == f64::INFINITY)
+}
+
+/// A period on its own, which hires reserved nodes by the hour.
+fn hiring<'a>(
+    problem: &'a Problem<'a>,
+    period: PeriodId,
+    prices: &[(OfferId, f64)],
+) -> Result<(PeriodModel<'a>, Solver<'a>), Error> {
+    let mut program = Program::default();
+    let mut given = Given::existing(problem, problem.periods[period].month);
+    let mut hire = Expression::default();
+    for &(offer, price) in prices {
+        let nodes = program.var(problem.most_held(offer));
+        given.hold(problem, offer, nodes.into(), price);
+        hire.add_mul(price, nodes);
+    }
+    let model = PeriodModel::new(&mut program, problem, Need::of(problem, &[period]), given, None);
+    let solver = Solver::new(program, model.rent() + hire, problem.clock)?;
+    Ok((model, solver))
 }

@@ -61,7 +61,7 @@ impl<'a> Search<'a> {
                 self.rank(&mut tree.leaves)?;
             }
             let chosen = tree.leaves.len().min(self.pace.full_cases);
-            self.plan_each(&mut tree.leaves[..chosen], self.options.effort)?;
+            self.plan_promising(&mut tree.leaves[..chosen], self.options.effort)?;
             tree.leaves.retain(|leaf| leaf.bound.0.is_finite());
             if self.best.has_plan() || tree.leaves.len() + tree.open.len() == 0 {
                 break;
@@ -165,16 +165,31 @@ impl<'a> Search<'a> {
     /// Puts first the leaves whose quick plans are cheapest.
     fn rank(&mut self, leaves: &mut [Branch<'a>]) -> Result<(), Error> {
         let count = leaves.len().min(self.pace.quick_cases);
-        let mut totals = Vec::new();
-        for pair in leaves[..count].chunks_mut(2) {
-            if self.best.total().is_none_or(|best| pair[0].bound < best) {
-                totals.extend(self.plan_each(pair, Effort::Quick)?);
-            }
-        }
+        let totals = self.plan_promising(&mut leaves[..count], Effort::Quick)?;
         let ranked =
             totals.into_iter().zip(leaves.to_vec()).sorted_by(|a, b| a.0.0.total_cmp(&b.0.0));
         ranked.zip(leaves).for_each(|((_, leaf), place)| *place = leaf);
         Ok(())
+    }
+
+    /// Searches leaves two at a time, but for those that cannot beat the best plan so far.
+    fn plan_promising(
+        &mut self,
+        leaves: &mut [Branch<'a>],
+        effort: Effort,
+    ) -> Result<Vec<Usd>, Error> {
+        let mut totals = Vec::new();
+        for pair in leaves.chunks_mut(2) {
+            let best = self.best.total().unwrap_or(Usd(f64::INFINITY));
+            if pair.iter().any(|leaf| leaf.bound < best)
+                || (effort == Effort::Full && totals.is_empty())
+            {
+                totals.extend(self.plan_each(pair, effort)?);
+            } else {
+                totals.extend(pair.iter().map(|leaf| leaf.bound));
+            }
+        }
+        Ok(totals)
     }
 
     /// Searches each leaf, and returns its total. Both that and its bound are infinite if it has

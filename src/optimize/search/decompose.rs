@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::bound::HirePrices;
+use super::bound::{HirePrices, is_hopeless};
 use super::master::{Master, Proposal};
 use super::repair::Repairs;
 use super::schedule::Found;
@@ -14,9 +14,6 @@ use crate::optimize::Error;
 use crate::optimize::assemble::Draft;
 use crate::optimize::model::{Fleet, Orders, Shortlist};
 use crate::optimize::problem::PeriodId;
-
-/// The times that the master problem is solved before the whole MILP is tried instead.
-const ROUNDS: usize = 24;
 
 /// What the first relaxation says, for improving on the plan and its bound.
 pub(super) struct Lessons {
@@ -32,7 +29,7 @@ impl<'a> Search<'a> {
         let problem = self.problem;
         let mut repairs = Repairs::none(groups::coarse(problem, self.pace.groups));
         let mut lessons = None;
-        for _ in 0..ROUNDS {
+        for round in 0..self.pace.rounds {
             let Some((Proposal { orders, fleets: settled }, shortlists)) =
                 self.propose(&repairs, &mut lessons)?
             else {
@@ -43,10 +40,20 @@ impl<'a> Search<'a> {
                 }
                 break;
             };
-            self.best.report("fitting replicas to nodes");
+            self.best.report("sketching each month");
             let draft = match self.serve(&orders, &settled, &shortlists)? {
                 Ok(draft) => draft,
                 Err(failed) => {
+                    let busiest = failed
+                        .iter()
+                        .max_by(|&&a, &&b| problem.work(a).total_cmp(&problem.work(b)));
+                    if round == 0
+                        && self.pace.can_repeat
+                        && let Some(&busiest) = busiest
+                        && is_hopeless(problem, busiest)?
+                    {
+                        return Err(Error::Infeasible);
+                    }
                     repairs.put_back(problem, &failed);
                     continue;
                 }
@@ -130,17 +137,17 @@ impl<'a> Search<'a> {
         for (period, fleet) in settled {
             keep_cheaper(&mut fleets[*period], Some(Arc::new(fleet.clone())));
         }
-        // A few failures may be the sketch's own, from its haste.
-        if fleets.iter().filter(|fleet| fleet.is_none()).count() > 0 {
-            let failed = fleets.iter().positions(Option::is_none).collect_vec();
-            for (&period, fleet) in failed.iter().zip(scheduler.some(&failed)?) {
-                fleets[period] = fleet;
-            }
+        // A failure may be the sketch's own, from its haste.
+        let failed = fleets.iter().positions(Option::is_none).collect_vec();
+        for (&period, fleet) in failed.iter().zip(scheduler.some(&failed)?) {
+            fleets[period] = fleet;
         }
         if fleets.iter().any(Option::is_none) {
             return Ok(Err(fleets.iter().positions(Option::is_none).collect()));
         }
-        for (kept, fleet) in fleets.iter_mut().zip(scheduler.all()?) {
+        self.best.report("fitting replicas to each period");
+        let fitted = if self.pace.moves > 0 { scheduler.all()? } else { Vec::new() };
+        for (kept, fleet) in fleets.iter_mut().zip(fitted) {
             keep_cheaper(kept, fleet);
         }
         Ok(Ok(Draft { fleets: fleets.into_iter().flatten().collect(), orders }))

@@ -53,6 +53,9 @@ pub(super) fn run(
 ) -> Result<Solved, Error> {
     let problem = Problem::new(scenario, menu, options, clock, Scope::default());
     Search::solve(&problem, options, |search| {
+        if !menu.unservable(scenario).is_empty() {
+            return Err(Error::Infeasible);
+        }
         if options.method == Method::Whole {
             return search.solve_whole(i64::MAX);
         }
@@ -115,7 +118,15 @@ impl<'a> Search<'a> {
     }
 
     fn plan_by_periods(&mut self) -> Result<(), Error> {
-        let Some(lessons) = self.decompose()? else { return self.solve_whole(0) };
+        let (problem, options) = (self.problem, self.options);
+        let (stopgap, lessons) = rayon::join(|| stopgap(problem, options), || self.decompose());
+        if let Some(Solved { plan, total, lower_bound, .. }) =
+            stopgap.filter(|_| !self.best.has_plan())
+        {
+            self.best.keep(total, plan);
+            self.best.prove_total(lower_bound);
+        }
+        let Some(lessons) = lessons? else { return self.solve_whole(0) };
         if !self.best.is_good_enough() {
             self.raise_bound(&lessons)?;
         }
@@ -261,6 +272,17 @@ impl<'a> Search<'a> {
         self.best.prefer(simpler);
         Ok(())
     }
+}
+
+/// A rough plan, made while a large master problem keeps one core busy, in case time runs out.
+fn stopgap<'a>(problem: &'a Problem<'a>, options: &Options) -> Option<Solved> {
+    let pace = Pace::for_stopgap(problem, options.effort)?;
+    let options = Options { progress: Arc::new(|_| ()), candidates: Vec::new(), ..options.clone() };
+    let solved = Search::solve(problem, &options, |search| {
+        search.pace = pace;
+        search.decompose().map(drop)
+    });
+    solved.ok()
 }
 
 fn broken(violations: &[Violation]) -> Error {

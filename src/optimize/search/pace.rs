@@ -13,11 +13,13 @@ const RACED_GPUS: f64 = 160.0;
 pub(super) struct Pace {
     /// The groups of periods in each month of the master problem.
     pub groups: usize,
-    /// The same where its nodes are whole; 0 where that would not pay.
+    /// The times that it is solved and repaired before the whole MILP is tried instead.
+    pub rounds: usize,
+    /// The groups where its nodes are whole; 0 where that would not pay.
     pub node_groups: usize,
     /// The size of master problem up to which its last roundings are tried both ways.
     pub careful_below: usize,
-    /// The annealing moves for each workload in each period.
+    /// The annealing moves for each workload in each period; 0 where a sketch will do.
     pub moves: usize,
     /// The mixes of replicas that the bound may try for each workload in each period.
     pub mixes: usize,
@@ -75,6 +77,7 @@ impl Pace {
                 .max((32_000 / one_group).min(8))
                 .max(fewest_groups.min(if proves { 300_000 } else { 200_000 } / one_group))
                 .max(2),
+            rounds: 24,
             node_groups: if peak_gpus <= RACED_GPUS
                 && node_groups >= 4.min(problem.scenario.steps())
             {
@@ -93,7 +96,7 @@ impl Pace {
             },
             bound_solves: if proves && bound_solves >= 20 * distinct { bound_solves } else { 0 },
             race_solves: if workloads <= 6 && peak_gpus <= RACED_GPUS {
-                18_000 / workloads.max(3).pow(2)
+                (18_000 / workloads.max(3).pow(2)).min(80 * distinct)
             } else {
                 0
             },
@@ -103,7 +106,7 @@ impl Pace {
             judges: if distinct * workloads <= 5000 { 4 } else { 2 },
             case_relaxations: (60_000 / one_group).clamp(2, 40),
             quick_cases: (8000 / (distinct * workloads)).min(16),
-            full_cases: (200 / (distinct * workloads)).clamp(1, 8),
+            full_cases: (100 / (distinct * workloads)).clamp(1, 6),
             size: match groups::exact(problem).len() * variables {
                 ..2000 => Size::Tiny,
                 2000..20_000 => Size::Small,
@@ -128,6 +131,14 @@ impl Pace {
                 ..full
             },
         }
+    }
+
+    /// `None` where the first true plan comes soon enough.
+    pub fn for_stopgap(problem: &Problem, effort: Effort) -> Option<Self> {
+        let usual = Self::new(problem, effort);
+        let is_slow =
+            effort == Effort::Full && usual.groups > 3 && usual.groups * width(problem) > 100_000;
+        is_slow.then_some(Self { groups: 2, rounds: 2, moves: 0, mixes: 0, judges: 2, ..usual })
     }
 }
 

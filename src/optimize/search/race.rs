@@ -23,7 +23,7 @@ const HEATS: [(usize, usize); 3] = [(5, usize::MAX), (15, 10), (45, 3)];
 /// The levels of demand from which fresh orders are drawn.
 const FRESH: usize = 4;
 /// The races in a row that may bring nothing better.
-const PATIENCE: usize = 5;
+const PATIENCE: usize = 3;
 
 /// Judges orders on samples of periods, and remembers every period that it has solved.
 pub(super) struct Race<'a, 's> {

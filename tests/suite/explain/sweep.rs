@@ -114,6 +114,7 @@ fn a_large_sweep_is_quick_and_says_so_unless_a_closer_gap_is_asked_for() {
     // Whole nodes keep a quick search's bound well under its plan.
     let set = [
         "horizon.months=30",
+        "workloads.chat.measured=[{ gpu: h100-sxm, gpus: 2, capacity: 2.5 req/s }]",
         "workloads.chat.traffic={ peak: 11 req/s, growth: 1%/month, shape: [3, 4, 5, 6, 7, 8] }",
     ];
     let set = set.map(|text| text.parse().unwrap());

@@ -5,6 +5,7 @@ mod generate;
 mod known;
 mod properties;
 mod rules;
+mod wide;
 
 use std::time::Duration;
 

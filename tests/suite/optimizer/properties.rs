@@ -1,10 +1,11 @@
 //! What must hold for any scenario.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use fleetmix::optimize::{Error, Method, Options, Progress, optimize};
+use fleetmix::optimize::{Effort, Error, Method, Options, Progress, Solved, optimize};
 use fleetmix::plan::check;
 use fleetmix::scenario::{Constraints, Payment, Scenario};
 use fleetmix::serving::Menu;
@@ -28,11 +29,11 @@ fn drawn(seed: u64, size: Size) -> Scenario {
     load(&generate::scenario(seed, size).to_string())
 }
 
-/// How far the others lie from it is in the benchmarks.
-#[test]
-fn the_decomposition_is_sound_and_mostly_finds_the_optimum() {
-    let excesses = (0..60).into_par_iter().filter_map(|seed| {
-        let scenario = drawn(seed, Size { months: 1, gpus: 8.0, ..Size::TINY });
+/// How far above the optimum the decomposition ends on each seed that has a plan, once it is seen
+/// to be sound there.
+fn excesses(seeds: Range<u64>, size: Size) -> Vec<f64> {
+    let excesses = seeds.into_par_iter().filter_map(|seed| {
+        let scenario = drawn(seed, size);
         let exact = solve(&scenario, Method::Whole, 0.0);
         let split = solve(&scenario, Method::Decomposition, 0.0);
         assert_eq!(exact.is_some(), split.is_some(), "seed {seed}");
@@ -41,9 +42,35 @@ fn the_decomposition_is_sound_and_mostly_finds_the_optimum() {
         assert!(split.total.0 >= exact.lower_bound.0 - 0.02, "seed {seed}: the MILP missed a plan");
         Some(split.total / exact.total - 1.0)
     });
-    let excesses: Vec<_> = excesses.collect();
-    let exact = excesses.iter().filter(|&&excess| excess < 1e-6).count();
-    assert!(excesses.len() > 30 && 2 * exact > excesses.len(), "{exact} of {}", excesses.len());
+    excesses.collect()
+}
+
+#[test]
+fn the_decomposition_is_sound_and_within_half_a_percent_on_average() {
+    let excesses = excesses(0..60, Size { months: 1, gpus: 8.0, ..Size::TINY });
+    let mean = excesses.iter().sum::<f64>() / excesses.len() as f64;
+    assert!(excesses.len() > 30 && mean <= 0.005, "{mean} over {}", excesses.len());
+}
+
+/// With more workloads and no contracts to branch on, whole replicas are most of this bound.
+#[test]
+fn a_quick_search_never_proves_too_much() {
+    (300..340).into_par_iter().for_each(|seed| {
+        let size = Size { workloads: 3, offers: 3, months: 1, steps: 1, gpus: 5.0, ..Size::TINY };
+        let mut scenario = drawn(seed, Size { features: 0.05, ..size });
+        scenario
+            .offers
+            .iter_mut()
+            .for_each(|offer| offer.gpus_per_node = offer.gpus_per_node.min(2));
+        let quick =
+            Options { effort: Effort::Quick, time_limit: Duration::MAX, ..Options::default() };
+        let quick = optimize(&scenario, &Menu::new(&scenario), &quick).ok();
+        let exact = solve(&scenario, Method::Whole, 0.0);
+        assert_eq!(quick.is_some(), exact.is_some(), "seed {seed}");
+        if let Some((quick, exact)) = quick.zip(exact) {
+            assert!(quick.lower_bound.0 <= exact.total.0 + 0.02, "seed {seed}");
+        }
+    });
 }
 
 /// A few of these lie so near the edge of feasibility that the search gives up, and says so.
@@ -120,18 +147,24 @@ fn one_thread_and_many_give_the_same_plan() {
     assert_eq!(one, many);
 }
 
+/// Interrupts the search when its progress first meets a condition.
+fn interrupted(scenario: &Scenario, when: fn(Progress) -> bool) -> Result<Solved, Error> {
+    let interrupt = Arc::new(AtomicBool::new(false));
+    let flag = interrupt.clone();
+    let progress = Arc::new(move |progress| _ = flag.fetch_or(when(progress), Ordering::Relaxed));
+    let options = Options { interrupt, progress, time_limit: Duration::MAX, ..Options::default() };
+    optimize(scenario, &Menu::new(scenario), &options)
+}
+
 #[test]
 fn an_interrupt_returns_the_best_plan_so_far() {
     let scenario = drawn(1, DAY);
-    let menu = Menu::new(&scenario);
-    let interrupt = Arc::new(AtomicBool::new(false));
-    let flag = interrupt.clone();
-    let progress = Arc::new(move |progress: Progress| {
-        _ = flag.fetch_or(progress.cost.is_some(), Ordering::Relaxed)
-    });
-    let options = Options { interrupt, progress, time_limit: Duration::MAX, ..Options::default() };
-    let solved = optimize(&scenario, &menu, &options).unwrap();
-    assert!(solved.cut_short && !solved.optimal);
-    assert_eq!(check(&scenario, &menu, &solved.plan), Ok(()));
-    assert_eq!(optimize(&scenario, &menu, &options), Err(Error::TimeLimit));
+    let sketch = interrupted(&scenario, |now| now.stage.starts_with("fitting")).unwrap();
+    let first = interrupted(&scenario, |now| now.cost.is_some()).unwrap();
+    assert!(first.total < sketch.total);
+    for solved in [sketch, first] {
+        assert!(solved.cut_short && !solved.optimal);
+        assert_eq!(check(&scenario, &Menu::new(&scenario), &solved.plan), Ok(()));
+    }
+    assert_eq!(interrupted(&scenario, |_| true), Err(Error::TimeLimit));
 }
