@@ -85,22 +85,25 @@ impl Staircase {
                     .get(&rental.offer)
                     .map_or(0.0, |&row| solver.price(row).abs());
                 rentals.push((rental.price + scarcity, place, var));
+                taken[place] = solver.bounds(var).0;
+                free += taken[place];
             }
         }
         rentals.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let rented: f64 = rentals.iter().map(|&(.., var)| solver.value(var)).sum();
+        let rented: f64 =
+            rentals.iter().map(|&(_, rental, var)| solver.value(var) - taken[rental]).sum();
         let mut skipped = (rented - REACH).floor().max(0.0);
         let base = (free + skipped) * gpus_per_node;
         let allowed = model.pools.get(&id).map_or(0.0, |pool| solver.bounds(pool.nodes).1);
         let reach = (2.0 * REACH).min(allowed - free - skipped);
         let (mut steps, mut top) = (Vec::new(), 0.0);
         for &(price, rental, var) in &rentals {
-            let (least, most) = solver.bounds(var);
-            taken[rental] = most.min(skipped);
-            skipped -= taken[rental];
+            let most = solver.bounds(var).1;
+            let skip = (most - taken[rental]).min(skipped);
+            taken[rental] += skip;
+            skipped -= skip;
             let room = reach - steps.len() as f64;
-            for node in 0..(most - taken[rental]).min(room) as usize {
-                let price = if (node as f64) < least { 0.0 } else { price };
+            for _ in 0..(most - taken[rental]).min(room) as usize {
                 steps.push(Step { price, below: top, rental });
                 top += price;
             }

@@ -21,6 +21,7 @@ mod supply;
 mod survive;
 
 pub(super) use jobs::{job_runs, job_vars};
+pub(super) use pin::least_rented;
 pub(super) use risk::blend;
 pub(super) use supply::{most_rented, pooled_supply};
 

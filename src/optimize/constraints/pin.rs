@@ -2,8 +2,10 @@
 //!
 //! For each pin:  reserved + on-demand ≥ its nodes
 
-use crate::optimize::model::PeriodModel;
-use crate::optimize::program::Program;
+use crate::optimize::model::{Given, PeriodModel};
+use crate::optimize::problem::{Problem, Rental};
+use crate::optimize::program::{Program, known};
+use crate::units::Month;
 
 pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
     let scenario = period.problem.scenario;
@@ -13,4 +15,21 @@ pub(super) fn add(program: &mut Program, period: &mut PeriodModel) {
             program.require(off_spot.geq(f64::from(pin.nodes)));
         }
     }
+}
+
+/// The nodes that a pin is known to make a period rent. As a variable's limit, annealing sees them.
+pub(in crate::optimize) fn least_rented(
+    problem: &Problem,
+    given: &Given,
+    rental: Rental,
+    month: Month,
+) -> f64 {
+    let scenario = problem.scenario;
+    let applies = !rental.spot
+        && given.hires.is_empty()
+        && month >= scenario.offers[rental.offer].available_from;
+    let pins = scenario.constraints.pin.iter().filter(|pin| applies && pin.offer == rental.offer);
+    let short =
+        pins.filter_map(|pin| Some(f64::from(pin.nodes) - known(&given.reserved[pin.offer])?));
+    short.fold(0.0, f64::max)
 }

@@ -110,7 +110,9 @@ impl<'a> PeriodModel<'a> {
         let rentals = problem.rentals[need.month].iter().filter(is_listed).chain(&given.hires);
         let rentals = rentals.filter_map(|&rental| {
             let most = constraints::most_rented(problem, &given, rental);
-            (most > 0.0).then(|| (rental, program.var(most)))
+            let least =
+                constraints::least_rented(problem, &given, rental, need.when.month).min(most);
+            (most > 0.0).then(|| (rental, program.var_between(least, most)))
         });
         let mut model = Self {
             rentals: rentals.collect(),
