@@ -25,6 +25,15 @@ pub(in crate::optimize) struct Group {
     pub margin: f64,
 }
 
+/// How the program differs from the plain one.
+#[derive(Clone, Copy)]
+pub(in crate::optimize) struct Form {
+    /// The share of the monthly budget that may be spent.
+    pub budget_share: f64,
+    /// Whether each block has its own copy of the reserved nodes, so that they get a price there.
+    pub linked: bool,
+}
+
 /// One group's variables.
 pub(in crate::optimize) struct Block<'a> {
     pub group: Group,
@@ -49,13 +58,12 @@ impl<'a> HorizonModel<'a> {
     pub const UNIT: f64 = HOURS_PER_MONTH.0;
 
     /// Writes the program, and returns its cost without existing contracts. Groups come in the
-    /// order of their months. With `linked`, each block has its own copy of the reserved nodes.
+    /// order of their months.
     pub fn new(
         program: &mut Program,
         problem: &'a Problem<'a>,
         groups: &[Group],
-        budget_share: f64,
-        linked: bool,
+        Form { budget_share, linked }: Form,
     ) -> Result<(Self, Expression), Error> {
         let orders = OrderModel::new(program, problem);
         let mut model =
@@ -123,7 +131,7 @@ impl<'a> HorizonModel<'a> {
 
     /// Annealing chooses the replicas that stay all month, unless the month is whole or has failed.
     fn settles(&self, month: &[Block]) -> bool {
-        self.problem.steady_workloads().next().is_none()
+        !self.problem.has_steady_workloads()
             || month.iter().any(|block| block.group.whole || block.group.margin > 0.0)
     }
 

@@ -8,6 +8,6 @@ mod period;
 
 pub(super) use fleet::{Fleet, Routes};
 pub(super) use given::Given;
-pub(super) use horizon::{Block, Group, HorizonModel};
+pub(super) use horizon::{Block, Form, Group, HorizonModel};
 pub(super) use orders::{OrderModel, Orders, Steady};
 pub(super) use period::{LaneVars, PeriodModel, PoolVars, Rerouted, Shortlist};

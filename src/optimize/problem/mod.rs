@@ -195,6 +195,10 @@ impl<'a> Problem<'a> {
             .map(|(id, _)| id)
     }
 
+    pub fn has_steady_workloads(&self) -> bool {
+        self.steady_workloads().next().is_some()
+    }
+
     /// Whether a workload's capacities simply add: it has one class, served whole.
     pub fn is_plain(&self, workload: WorkloadId) -> bool {
         self.scenario.workloads[workload].classes.len() == 1 && !is_split(self.menu, workload)

@@ -153,8 +153,10 @@ impl HirePrices {
     }
 }
 
-/// Whether it is proven that no orders at all can serve a period.
-pub(super) fn is_hopeless(problem: &Problem, period: PeriodId) -> Result<bool, Error> {
+/// Whether it is proven that no orders at all can serve the busiest of some periods.
+pub(super) fn is_hopeless(problem: &Problem, periods: &[PeriodId]) -> Result<bool, Error> {
+    let busiest = periods.iter().max_by(|&&a, &&b| problem.work(a).total_cmp(&problem.work(b)));
+    let Some(&period) = busiest else { return Ok(false) };
     let month = problem.periods[period].month;
     let offers = problem.contracts.iter().filter(|each| each.covers(problem.scenario, month));
     let prices = offers.map(|each| each.offer).unique().map(|offer| (offer, 0.0)).collect_vec();

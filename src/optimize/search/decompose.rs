@@ -9,10 +9,11 @@ use super::bound::{HirePrices, is_hopeless};
 use super::master::{Master, Proposal};
 use super::repair::Repairs;
 use super::schedule::Found;
+use super::whole::SHORT_SEARCH;
 use super::{Search, broken, groups, remainders, shortlist, steady};
 use crate::optimize::Error;
 use crate::optimize::assemble::Draft;
-use crate::optimize::model::{Fleet, Orders, Shortlist};
+use crate::optimize::model::{Fleet, Form, Orders, Shortlist};
 use crate::optimize::problem::PeriodId;
 
 /// What the first relaxation says, for improving on the plan and its bound.
@@ -44,14 +45,7 @@ impl<'a> Search<'a> {
             let draft = match self.serve(&orders, &settled, &shortlists)? {
                 Ok(draft) => draft,
                 Err(failed) => {
-                    let busiest = failed
-                        .iter()
-                        .max_by(|&&a, &&b| problem.work(a).total_cmp(&problem.work(b)));
-                    if round == 0
-                        && self.pace.can_repeat
-                        && let Some(&busiest) = busiest
-                        && is_hopeless(problem, busiest)?
-                    {
+                    if round == 0 && self.pace.can_repeat && is_hopeless(problem, &failed)? {
                         return Err(Error::Infeasible);
                     }
                     repairs.put_back(problem, &failed);
@@ -77,7 +71,8 @@ impl<'a> Search<'a> {
     ) -> Result<Option<Master<'a>>, Error> {
         let linked =
             lessons.is_none() && self.pace.bound_solves > 0 && HirePrices::apply_to(self.problem);
-        let mut master = Master::new(self.problem, &repairs.groups, repairs.budget_share, linked)?;
+        let form = Form { budget_share: repairs.budget_share, linked };
+        let mut master = Master::in_form(self.problem, &repairs.groups, form)?;
         let Some(bound) = master.relax()? else { return Ok(None) };
         if repairs.keep_proofs() {
             self.best.prove(bound + remainders::bound(&master, self.pace.mixes));
@@ -104,7 +99,11 @@ impl<'a> Search<'a> {
             shortlists = shortlist::by_month(&master);
         } else {
             master.solver.undo(unrounded);
-            let searched = master.search(self.options.gap.0, 0, true)?;
+            let searched = master.search(
+                self.options.gap.0,
+                if self.insists { 0 } else { SHORT_SEARCH },
+                self.insists,
+            )?;
             if !searched.solved {
                 return if searched.bound == f64::INFINITY {
                     Ok(None)

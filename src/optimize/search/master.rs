@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::optimize::Error;
-use crate::optimize::model::{Fleet, Group, HorizonModel, Orders, PeriodModel};
+use crate::optimize::model::{Fleet, Form, Group, HorizonModel, Orders, PeriodModel};
 use crate::optimize::problem::{PeriodId, Problem};
 use crate::optimize::program::{Program, Rows, Var};
 use crate::optimize::rounding::{dive, round_up, settle};
@@ -23,14 +23,13 @@ pub(super) struct Proposal<'a> {
 }
 
 impl<'a> Master<'a> {
-    pub fn new(
-        problem: &'a Problem<'a>,
-        groups: &[Group],
-        budget_share: f64,
-        linked: bool,
-    ) -> Result<Self, Error> {
+    pub fn new(problem: &'a Problem<'a>, groups: &[Group]) -> Result<Self, Error> {
+        Self::in_form(problem, groups, Form { budget_share: 1.0, linked: false })
+    }
+
+    pub fn in_form(problem: &'a Problem<'a>, groups: &[Group], form: Form) -> Result<Self, Error> {
         let mut program = Program::default();
-        let (model, cost) = HorizonModel::new(&mut program, problem, groups, budget_share, linked)?;
+        let (model, cost) = HorizonModel::new(&mut program, problem, groups, form)?;
         let shared = Rows::new(&program, model.periods().flat_map(PeriodModel::shared_rows));
         Ok(Self { model, shared, solver: Solver::new(program, cost, problem.clock)? })
     }

@@ -6,6 +6,7 @@ mod bound;
 mod cases;
 mod decompose;
 mod groups;
+mod improve;
 mod knapsack;
 mod master;
 mod narrow;
@@ -19,31 +20,25 @@ mod schedule;
 mod shortlist;
 mod simplify;
 mod steady;
+mod tree;
+mod whole;
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 
 use self::best::Best;
-use self::decompose::Lessons;
-use self::master::{Master, Proposal};
-use self::neighbours::Neighbours;
-use self::pace::{Pace, Size};
-use self::race::Race;
+use self::pace::Pace;
 use self::schedule::Scheduler;
 use super::anneal::Annealing;
-use super::assemble::Draft;
 use super::clock::Clock;
-use super::model::{Orders, Shortlist, Steady};
+use super::model::{Orders, Shortlist};
 use super::problem::{Problem, Scope, guarding_gates};
-use super::{Effort, Error, Method, Options, Progress, Solved};
+use super::{Error, Method, Options, Progress, Solved};
 use crate::plan::Violation;
 use crate::scenario::Scenario;
 use crate::serving::Menu;
 use crate::units::{HOURS_PER_MONTH, Usd};
-
-/// The simplex iterations that a tiny scenario's MILP may take.
-const FINISHING_ITERATIONS: i64 = 5000;
 
 pub(super) fn run(
     scenario: &Scenario,
@@ -72,6 +67,8 @@ struct Search<'a> {
     options: &'a Options,
     pace: Pace,
     best: Best<'a>,
+    /// Whether it goes on until it has a plan or a proof that there is none, however long that takes.
+    insists: bool,
 }
 
 impl<'a> Search<'a> {
@@ -90,7 +87,7 @@ impl<'a> Search<'a> {
 
     fn new(problem: &'a Problem<'a>, options: &'a Options) -> Self {
         let (pace, best) = (Pace::new(problem, options.effort), Best::new(problem, options));
-        Self { problem, options, pace, best }
+        Self { problem, options, pace, best, insists: true }
     }
 
     /// Every stage, for a problem with no gates to decide.
@@ -106,53 +103,41 @@ impl<'a> Search<'a> {
         self.simplify()
     }
 
-    /// Searches a part of this problem. Its gap is not the whole's, so none is reported.
-    fn plan_part(&self, scope: Scope<'a>, options: Options) -> Result<Solved, Error> {
+    /// Searches a part of this problem; `None` if it gave up. Its gap is not the whole's, so none
+    /// is reported.
+    fn plan_part(
+        &self,
+        scope: Scope<'a>,
+        options: Options,
+        insists: bool,
+    ) -> Result<Option<Solved>, Error> {
         let (report, known) = (self.options.progress.clone(), self.best.total());
         let progress = Arc::new(move |progress: Progress| {
             let cost = progress.cost.into_iter().chain(known).reduce(Usd::min);
             report(Progress { cost, gap: None, ..progress });
         });
         let options = Options { progress, candidates: Vec::new(), ..options };
-        Search::solve(&self.problem.within(&options, scope), &options, |search| search.plan())
+        let solved = Search::solve(&self.problem.within(&options, scope), &options, |search| {
+            search.insists = insists;
+            search.plan()
+        });
+        match solved {
+            Err(Error::TimeLimit) if !self.problem.clock.is_up() => Ok(None),
+            solved => solved.map(Some),
+        }
     }
 
     fn plan_by_periods(&mut self) -> Result<(), Error> {
         let (problem, options) = (self.problem, self.options);
         let (stopgap, lessons) = rayon::join(|| stopgap(problem, options), || self.decompose());
-        if let Some(Solved { plan, total, lower_bound, .. }) =
-            stopgap.filter(|_| !self.best.has_plan())
-        {
+        if let Some(Solved { plan, total, lower_bound, .. }) = stopgap {
             self.best.keep(total, plan);
             self.best.prove_total(lower_bound);
         }
-        let Some(lessons) = lessons? else { return self.solve_whole(0) };
-        if !self.best.is_good_enough() {
-            self.raise_bound(&lessons)?;
-        }
-        if self.pace.node_groups > 0 && !self.best.is_good_enough() {
-            self.order_for_whole_nodes(&lessons)?;
-        }
-        if self.pace.race_solves > 0
-            && !self.best.is_good_enough()
-            && self.options.commitments.is_none()
-        {
-            self.improve_orders(&lessons)?;
-        }
-        Ok(())
-    }
-
-    /// Closes what is left of a small scenario's gap with one MILP.
-    fn finish_whole(&mut self) -> Result<(), Error> {
-        let Options { method, effort, gap, .. } = *self.options;
-        if method != Method::Automatic || effort != Effort::Full || self.best.is_good_enough() {
-            return Ok(());
-        }
-        // Someone who asks for a closer gap than the usual one has chosen to wait for it.
-        match self.pace.size {
-            Size::Tiny | Size::Small if gap < Options::default().gap => self.solve_whole(i64::MAX),
-            Size::Tiny => self.solve_whole(FINISHING_ITERATIONS),
-            _ => Ok(()),
+        match lessons? {
+            Some(lessons) => self.improve(&lessons),
+            None if self.insists => self.solve_whole(0),
+            None => Ok(()),
         }
     }
 
@@ -187,79 +172,6 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn raise_bound(&mut self, lessons: &Lessons) -> Result<(), Error> {
-        let Some(prices) = &lessons.hire_prices else { return Ok(()) };
-        self.best.report("raising the bound");
-        self.best.prove(prices.bound(self.problem, self.pace.bound_solves)?);
-        Ok(())
-    }
-
-    fn improve_orders(&mut self, lessons: &Lessons) -> Result<(), Error> {
-        let Some((_, draft)) = &self.best.draft else { return Ok(()) };
-        self.best.report("improving the commitments");
-        // Other contracts call for other replicas, so none stay settled.
-        let mut orders = draft.orders.clone();
-        if self.problem.steady_workloads().next().is_some() {
-            orders.steady.fill(Steady::default());
-        }
-        let scheduler = self.scheduler(&orders, &lessons.shortlists);
-        let neighbours = Neighbours::new(self.problem, &lessons.premiums);
-        let enough = self.best.least_new_cost().0 / (1.0 - self.options.gap.0 / 2.0);
-        let finishers =
-            Race::new(scheduler, &draft.fleets).run(&neighbours, self.pace.race_solves, enough)?;
-        for orders in finishers.iter().take(self.pace.finalists) {
-            if !self.best.is_good_enough() {
-                self.try_orders(orders, lessons)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Orders from a coarser master problem that rents only whole nodes. Whole nodes at a mean
-    /// demand prove no bound.
-    fn order_for_whole_nodes(&mut self, lessons: &Lessons) -> Result<(), Error> {
-        self.best.report("choosing commitments for whole nodes");
-        let mut master = Master::new(
-            self.problem,
-            &groups::coarse(self.problem, self.pace.node_groups),
-            1.0,
-            false,
-        )?;
-        if master.search_whole_nodes(self.options.gap.0)?.solved {
-            self.try_orders(&master.proposal().orders, lessons)?;
-        }
-        Ok(())
-    }
-
-    fn try_orders(&mut self, orders: &Orders<'a>, lessons: &Lessons) -> Result<(), Error> {
-        if self.best.draft.as_ref().is_none_or(|(_, draft)| draft.orders != *orders)
-            && let Ok(draft) = self.serve(orders, &[], &lessons.shortlists)?
-        {
-            // These orders were chosen without the true rentals, so they may break a budget.
-            self.best.offer(draft).ok();
-        }
-        Ok(())
-    }
-
-    fn solve_whole(&mut self, iterations: i64) -> Result<(), Error> {
-        self.best.report("solving every period at once");
-        let mut master = Master::new(self.problem, &groups::exact(self.problem), 1.0, false)?;
-        let searched = master.search(self.options.gap.0, iterations, !self.best.has_plan())?;
-        if searched.bound == f64::INFINITY {
-            return if self.best.has_plan() { Ok(()) } else { Err(Error::Infeasible) };
-        }
-        self.best.prove(searched.bound);
-        if searched.solved {
-            let Proposal { orders, fleets } = master.proposal();
-            let fleets =
-                fleets.into_iter().sorted_by_key(|each| each.0).map(|(_, fleet)| Arc::new(fleet));
-            self.best
-                .offer(Draft { orders, fleets: fleets.collect() })
-                .map_err(|all| broken(&all))?;
-        }
-        Ok(())
-    }
-
     fn simplify(&mut self) -> Result<(), Error> {
         let is_wanted = self.pace.can_repeat && self.options.gap.0 < 1.0;
         let room = self.best.room_to_simplify().filter(|_| is_wanted);
@@ -279,7 +191,7 @@ fn stopgap<'a>(problem: &'a Problem<'a>, options: &Options) -> Option<Solved> {
     let pace = Pace::for_stopgap(problem, options.effort)?;
     let options = Options { progress: Arc::new(|_| ()), candidates: Vec::new(), ..options.clone() };
     let solved = Search::solve(problem, &options, |search| {
-        search.pace = pace;
+        (search.pace, search.insists) = (pace, false);
         search.decompose().map(drop)
     });
     solved.ok()

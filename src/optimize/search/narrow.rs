@@ -50,7 +50,7 @@ impl<'a> Search<'a> {
     pub(super) fn plan_narrowly(&mut self, loose: &Problem<'a>) -> Result<(), Error> {
         self.best.report("choosing hardware");
         let pace = Pace::new(loose, self.options.effort);
-        let mut master = Master::new(loose, &groups::coarse(loose, pace.groups), 1.0, false)?;
+        let mut master = Master::new(loose, &groups::coarse(loose, pace.groups))?;
         let Some(bound) = master.relax()? else { return Err(Error::Infeasible) };
         self.best.prove(bound + remainders::bound(&master, pace.mixes));
         let must_survive =
@@ -74,7 +74,7 @@ impl<'a> Search<'a> {
                 return Ok(());
             }
         }
-        self.plan_by_periods()
+        if self.best.has_plan() { Ok(()) } else { self.plan_by_periods() }
     }
 
     /// Returns whether the selection has a plan.
@@ -84,9 +84,9 @@ impl<'a> Search<'a> {
         commitments: Option<Vec<Commitment>>,
     ) -> Result<bool, Error> {
         let scope = Scope { only: Some(only), ..self.problem.scope.clone() };
-        match self.plan_part(scope, Options { commitments, ..self.options.clone() }) {
-            Ok(solved) => self.best.keep(solved.total, solved.plan),
-            Err(Error::Infeasible) => return Ok(false),
+        match self.plan_part(scope, Options { commitments, ..self.options.clone() }, false) {
+            Ok(Some(solved)) => self.best.keep(solved.total, solved.plan),
+            Ok(None) | Err(Error::Infeasible) => return Ok(false),
             Err(error) => return Err(error),
         }
         Ok(true)

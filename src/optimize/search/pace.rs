@@ -55,68 +55,11 @@ pub(super) enum Size {
 
 impl Pace {
     pub fn new(problem: &Problem, effort: Effort) -> Self {
-        let one_group = width(problem);
-        let variables = one_group / problem.months().len();
-        let workloads = problem.scenario.workloads.len().max(1);
-        let distinct =
-            (0..problem.periods.len()).map(|period| problem.demand_key(period)).unique().count();
-        let peak_gpus =
-            (0..problem.periods.len()).map(|period| problem.work(period)).fold(0.0, f64::max);
-        let node_groups = 900 / one_group;
-        // A week has the time for a finer master problem, since its periods take far longer.
-        let fewest_groups = if problem.scenario.steps() > 24 { 7 } else { 5 };
-        // With nothing to order and nothing to prove, the master problem only shortlists.
-        let proves = problem.scope.only.is_none();
-        let is_settled = !proves && problem.contracts.iter().all(|each| each.fixed.is_some());
-        let fewest_groups = if is_settled { 2 } else { fewest_groups };
-        let can_repeat = distinct * workloads <= 1500;
-        let bound_solves = 1_500_000 / (variables + 40);
-        let full = Self {
-            groups: (12_000 / one_group)
-                .min(24)
-                .max((32_000 / one_group).min(8))
-                .max(fewest_groups.min(if proves { 300_000 } else { 200_000 } / one_group))
-                .max(2),
-            rounds: 24,
-            node_groups: if peak_gpus <= RACED_GPUS
-                && node_groups >= 4.min(problem.scenario.steps())
-            {
-                node_groups.max(2)
-            } else {
-                0
-            },
-            careful_below: 20_000,
-            // Ten times the periods get three times the work.
-            moves: ((850_000.0 / ((distinct * workloads) as f64).sqrt()) as usize)
-                .clamp(500, 15_000),
-            mixes: if proves {
-                (30_000_000 / (problem.periods.len() * workloads)).min(5000)
-            } else {
-                0
-            },
-            bound_solves: if proves && bound_solves >= 20 * distinct { bound_solves } else { 0 },
-            race_solves: if workloads <= 6 && peak_gpus <= RACED_GPUS {
-                (18_000 / workloads.max(3).pow(2)).min(80 * distinct)
-            } else {
-                0
-            },
-            finalists: (600 / (distinct * workloads)).clamp(1, 6),
-            simplify_solves: 1000 / workloads.max(3),
-            can_repeat,
-            judges: if distinct * workloads <= 5000 { 4 } else { 2 },
-            case_relaxations: (60_000 / one_group).clamp(2, 40),
-            quick_cases: (8000 / (distinct * workloads)).min(16),
-            full_cases: (100 / (distinct * workloads)).clamp(1, 6),
-            size: match groups::exact(problem).len() * variables {
-                ..2000 => Size::Tiny,
-                2000..20_000 => Size::Small,
-                _ => Size::Large,
-            },
-        };
+        let full = Self::full(problem);
         match effort {
             Effort::Full => full,
             Effort::Quick => Self {
-                groups: full.groups.min((6000 / one_group).max(3)),
+                groups: full.groups.min((6000 / width(problem)).max(3)),
                 moves: (full.moves / 8).max(500),
                 mixes: full.mixes / 10,
                 careful_below: 3000,
@@ -133,6 +76,47 @@ impl Pace {
         }
     }
 
+    fn full(problem: &Problem) -> Self {
+        let periods = 0..problem.periods.len();
+        let width = width(problem);
+        let variables = width / problem.months().len();
+        let workloads = problem.scenario.workloads.len().max(1);
+        let distinct = periods.clone().map(|period| problem.demand_key(period)).unique().count();
+        // What one pass over the periods costs.
+        let pass = distinct * workloads;
+        let is_few_nodes = periods.clone().all(|period| problem.work(period) <= RACED_GPUS);
+        let proves = problem.scope.only.is_none();
+
+        let node_groups = 900 / width;
+        let has_node_groups = is_few_nodes && node_groups >= problem.scenario.steps().min(4);
+        let mixes = (30_000_000 / (periods.len() * workloads)).min(5000);
+        let bound_solves = 1_500_000 / (variables + 40);
+        let race_solves = (18_000 / workloads.max(3).pow(2)).min(80 * distinct);
+        Self {
+            groups: master_groups(problem),
+            rounds: 24,
+            node_groups: if has_node_groups { node_groups.max(2) } else { 0 },
+            careful_below: 20_000,
+            // Ten times the periods get three times the work.
+            moves: ((850_000.0 / (pass as f64).sqrt()) as usize).clamp(500, 15_000),
+            mixes: if proves { mixes } else { 0 },
+            bound_solves: if proves && bound_solves >= 20 * distinct { bound_solves } else { 0 },
+            race_solves: if is_few_nodes && workloads <= 6 { race_solves } else { 0 },
+            finalists: (600 / pass).clamp(1, 6),
+            simplify_solves: 1000 / workloads.max(3),
+            can_repeat: pass <= 1500,
+            judges: if pass <= 5000 { 4 } else { 2 },
+            case_relaxations: (60_000 / width).clamp(2, 40),
+            quick_cases: (8000 / pass).min(16),
+            full_cases: (100 / pass).clamp(1, 6),
+            size: match groups::exact(problem).len() * variables {
+                ..2000 => Size::Tiny,
+                2000..20_000 => Size::Small,
+                _ => Size::Large,
+            },
+        }
+    }
+
     /// `None` where the first true plan comes soon enough.
     pub fn for_stopgap(problem: &Problem, effort: Effort) -> Option<Self> {
         let usual = Self::new(problem, effort);
@@ -140,6 +124,20 @@ impl Pace {
             effort == Effort::Full && usual.groups > 3 && usual.groups * width(problem) > 100_000;
         is_slow.then_some(Self { groups: 2, rounds: 2, moves: 0, mixes: 0, judges: 2, ..usual })
     }
+}
+
+/// As many groups as a quick master problem can have, or a few if a slower one can have those.
+fn master_groups(problem: &Problem) -> usize {
+    let fitting = |variables: usize| variables / width(problem);
+    // A week has the time for a finer master problem, since its periods take far longer.
+    let few = if problem.scenario.steps() > 24 { 7 } else { 5 };
+    let slower = match &problem.scope.only {
+        None => fitting(300_000),
+        // With nothing to order and nothing to prove, it only shortlists.
+        Some(_) if problem.contracts.iter().all(|each| each.fixed.is_some()) => 0,
+        Some(_) => fitting(200_000),
+    };
+    fitting(12_000).min(24).max(fitting(32_000).min(8)).max(slower.min(few)).max(2)
 }
 
 /// The variables in one period of each month, roughly.
