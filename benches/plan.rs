@@ -1,7 +1,7 @@
 //! Times the planner, and measures how close it comes.
 //!
 //! `cargo bench --bench plan` runs every part; name some to run only those: `commands`, `scale`,
-//! `growth`, `variety`, `exact`, and `milp`, which gives one MILP a minute on each of two cases.
+//! `rules`, `growth`, `variety`, `exact`, and `milp`, which gives one MILP a minute on two cases.
 
 #[path = "../tests/suite/optimizer/generate.rs"]
 mod generate;
@@ -9,6 +9,7 @@ mod generate;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use fleetmix::input::{Override, Source};
 use fleetmix::optimize::{Error, Method, Options, Solved, optimize};
 use fleetmix::scenario::Scenario;
 use fleetmix::serving::Menu;
@@ -28,9 +29,10 @@ const YEAR: Size = Size {
 
 fn main() {
     let asked: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("commands", commands),
         ("scale", scale),
+        ("rules", rules),
         ("milp", milp),
         ("growth", growth),
         ("variety", variety),
@@ -85,14 +87,34 @@ fn scale() {
         ("classes-600", 0.0005),
     ];
     for (name, gap) in cases {
-        time(name, &case(name), &Options { gap: Share(gap), ..Options::default() });
+        time(name, &case(name, &[]), &Options { gap: Share(gap), ..Options::default() });
+    }
+}
+
+/// The scale cases, each with one thing added.
+fn rules() {
+    let outlooks = "outlooks=[{ name: slow, probability: 50%, demand: 70% }, { name: fast, probability: 50%, demand: 125% }]";
+    let additions = [
+        ("a provider cap", "constraints.max_provider_share=40%"),
+        ("3 providers", "constraints.max_providers=3"),
+        ("porting", "constraints.porting_cost={ amd: $60000 }"),
+        ("losing a vendor", "constraints.survive=[{ loss_of: vendor, serving: 50% }]"),
+        ("losing a provider", "constraints.survive=[{ loss_of: provider, serving: 70% }]"),
+        ("spares", "workloads.w0.spare_replicas=1"),
+        ("no autoscaling", "workloads.w0.autoscale=false"),
+        ("a job", "jobs=[{ name: train, gpu: h100, gpu_hours: 80000, interruptible: true }]"),
+        ("2 outlooks", outlooks),
+    ];
+    for (size, (name, addition)) in itertools::iproduct!(["small", "medium"], additions) {
+        let scenario = case(size, &[addition.parse().expect("the override parses")]);
+        time(&format!("{size}, {name}"), &scenario, &Options::default());
     }
 }
 
 /// The same constraints, handed to HiGHS whole.
 fn milp() {
     for name in ["small", "medium"] {
-        time(name, &case(name), &Options { method: Method::Whole, ..Options::default() });
+        time(name, &case(name, &[]), &Options { method: Method::Whole, ..Options::default() });
     }
 }
 
@@ -112,7 +134,7 @@ fn growth() {
 
 /// Fleets from tiny to vast, with rules, jobs, outlooks and serving techniques drawn at random.
 fn variety() {
-    for (seed, gpus) in (100..112).zip([10.0, 100.0, 1000.0, 30_000.0].into_iter().cycle()) {
+    for (seed, gpus) in (200..212).zip([10.0, 100.0, 1000.0, 30_000.0].into_iter().cycle()) {
         let size = Size { gpus, features: 0.1, predicted: true, ..YEAR };
         time(&format!("{seed}, {gpus} GPUs"), &drawn(seed, size), &Options::default());
     }
@@ -156,9 +178,9 @@ fn exact() {
     }
 }
 
-fn case(name: &str) -> Scenario {
-    fleetmix::input::load(std::path::Path::new(&format!("tests/cases/scale-{name}.yaml")))
-        .expect("the case loads")
+fn case(name: &str, overrides: &[Override]) -> Scenario {
+    let source = Source::open(format!("tests/cases/scale-{name}.yaml")).expect("the case opens");
+    source.load(overrides).expect("the case loads").scenario
 }
 
 fn drawn(seed: u64, size: Size) -> Scenario {
@@ -171,10 +193,15 @@ fn solve(scenario: &Scenario, options: &Options) -> Result<Solved, Error> {
 }
 
 fn time(name: &str, scenario: &Scenario, options: &Options) {
+    // Linux starts its count of the most memory held again.
+    std::fs::write("/proc/self/clear_refs", "5").ok();
     let started = Instant::now();
     let outcome = match solve(scenario, options) {
         Ok(solved) => format!("${:.2}, gap {:.2}%", solved.total.0, 100.0 * solved.gap.0),
         Err(error) => error.to_string(),
     };
-    println!("{name:<20} {:>8.3} s  {outcome}", started.elapsed().as_secs_f64());
+    let seconds = started.elapsed().as_secs_f64();
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let memory = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("").trim();
+    println!("{name:<26} {seconds:>8.3} s {memory:>11}  {outcome}");
 }

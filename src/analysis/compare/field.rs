@@ -30,6 +30,7 @@ impl<'a> Field<'a> {
         let outcomes =
             strategies.map(|strategy| Outcome { strategy, result: Err(Error::TimeLimit) });
         let mut field = Self { scenario, menu, outcomes: outcomes.collect() };
+        field.settle(&Strategy::SpotShare(scenario.constraints.max_spot_share), optimum.clone());
         field.settle(&Strategy::Optimal, optimum);
         field
     }
@@ -163,6 +164,11 @@ impl<'a> Field<'a> {
                 }
             }
         };
+        // The optimum only stands in until a search finds the strategy's own plan.
+        let is_borrowed = found.cut_short && !found.optimal && found.plan == self.optimum().plan;
+        if is_borrowed && !strategy.only_restricts(scenario) {
+            return Err(Error::TimeLimit);
+        }
         let bounds = relaxed.into_iter().chain(earlier).map(|it| it.lower_bound);
         let bound = bounds.fold(found.lower_bound, Usd::max);
         let plan =

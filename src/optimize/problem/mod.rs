@@ -37,6 +37,7 @@ pub(super) struct Problem<'a> {
     pub distinctions: Distinctions,
     /// For each offer, whether it can have nodes.
     has_nodes: Vec<bool>,
+    plain: Vec<bool>,
     pub periods: Vec<When>,
     /// What each workload's replicas must cover in each period, in requests a second.
     pub required: Vec<Vec<f64>>,
@@ -81,7 +82,10 @@ impl<'a> Problem<'a> {
         let held = Self::held_offers(scenario, options);
         let has_nodes = (0..scenario.offers.len())
             .map(|id| held.contains(&id) || scope.has_offer(scenario, id));
+        let workloads = scenario.workloads.iter().enumerate();
+        let plain = workloads.map(|(id, each)| each.classes.len() == 1 && !is_split(menu, id));
         let mut problem = Self {
+            plain: plain.collect(),
             has_nodes: has_nodes.collect(),
             scenario,
             menu,
@@ -201,7 +205,7 @@ impl<'a> Problem<'a> {
 
     /// Whether a workload's capacities simply add: it has one class, served whole.
     pub fn is_plain(&self, workload: WorkloadId) -> bool {
-        self.scenario.workloads[workload].classes.len() == 1 && !is_split(self.menu, workload)
+        self.plain[workload]
     }
 }
 

@@ -43,6 +43,7 @@ impl<'a> Search<'a> {
         let enough = self.best.least_new_cost().0 / (1.0 - self.options.gap.0 / 2.0);
         let finishers =
             Race::new(scheduler, &draft.fleets).run(&neighbours, self.pace.race_solves, enough)?;
+        self.finalists = finishers.iter().map(|orders| orders.contracts.clone()).collect();
         for orders in finishers.iter().take(self.pace.finalists) {
             if !self.best.is_good_enough() {
                 self.try_orders(orders, lessons)?;

@@ -93,6 +93,13 @@ impl<'a> Master<'a> {
         Ok(rounded && dive(solver, &contracts, careful)? && dive(solver, &model.whole(), careful)?)
     }
 
+    /// Fixes the nodes of each contract.
+    pub fn hold(&mut self, contracts: &[u32]) {
+        for (&(step, steps), &nodes) in self.model.orders.contracts.iter().zip(contracts) {
+            self.solver.bound(steps, f64::from(nodes) / step, f64::from(nodes) / step);
+        }
+    }
+
     /// Hands the program to HiGHS. The bound is in dollars, without existing contracts.
     pub fn search(
         &mut self,

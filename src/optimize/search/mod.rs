@@ -67,6 +67,8 @@ struct Search<'a> {
     options: &'a Options,
     pace: Pace,
     best: Best<'a>,
+    /// The contracts that did best in the race, best first.
+    finalists: Vec<Vec<u32>>,
     /// Whether it goes on until it has a plan or a proof that there is none, however long that takes.
     insists: bool,
 }
@@ -87,7 +89,7 @@ impl<'a> Search<'a> {
 
     fn new(problem: &'a Problem<'a>, options: &'a Options) -> Self {
         let (pace, best) = (Pace::new(problem, options.effort), Best::new(problem, options));
-        Self { problem, options, pace, best, insists: true }
+        Self { problem, options, pace, best, finalists: Vec::new(), insists: true }
     }
 
     /// Every stage, for a problem with no gates to decide.
@@ -100,6 +102,7 @@ impl<'a> Search<'a> {
         if self.problem.scope.case.is_none() {
             self.finish_whole()?;
         }
+        self.polish()?;
         self.simplify()
     }
 

@@ -59,7 +59,9 @@ impl<'a> Search<'a> {
         let others = if pace::width(loose) < WIDE * 3 / 2 { 6 } else { 1 };
         let selections = [select(&master, few, others), select(&master, 4 * few, 8)];
         // A master problem this wide takes minutes, and the loose one's commitments often do.
-        let is_vast = pace::width(self.problem) > LOOSE && !loose.contracts.is_empty();
+        let narrowed = Scope { only: Some(selections[0].clone()), ..self.problem.scope.clone() };
+        let is_vast = pace::width(&self.problem.within(self.options, narrowed)) > LOOSE
+            && !loose.contracts.is_empty();
         let first = (is_vast && master.round(pace.careful_below)?)
             .then(|| (select(&master, few, 4), master.proposal().orders.commitments(loose)));
         drop(master);

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::groups;
 use crate::optimize::Effort;
-use crate::optimize::problem::{Lane, Problem};
+use crate::optimize::problem::Problem;
 
 /// Beyond this much work, one node more or less is lost in the noise of a sample.
 const RACED_GPUS: f64 = 160.0;
@@ -97,8 +97,8 @@ impl Pace {
             rounds: 24,
             node_groups: if has_node_groups { node_groups.max(2) } else { 0 },
             careful_below: 20_000,
-            // Ten times the periods get three times the work.
-            moves: ((850_000.0 / (pass as f64).sqrt()) as usize).clamp(500, 15_000),
+            // Ten times the periods get twice the work.
+            moves: ((3.1e6 / (pass as f64).powf(2.0 / 3.0)) as usize).clamp(500, 15_000),
             mixes: if proves { mixes } else { 0 },
             bound_solves: if proves && bound_solves >= 20 * distinct { bound_solves } else { 0 },
             race_solves: if is_few_nodes && workloads <= 6 { race_solves } else { 0 },
@@ -143,7 +143,12 @@ fn master_groups(problem: &Problem) -> usize {
 /// The variables in one period of each month, roughly.
 pub(super) fn width(problem: &Problem) -> usize {
     let rentals = problem.rentals.iter().map(Vec::len).max().unwrap_or(0);
-    let classes = |lane: &Lane| problem.scenario.workloads[lane.workload].classes.len();
-    let loads: usize = problem.lanes.iter().map(classes).sum();
+    let losses: usize =
+        problem.distinctions.lost.iter().map(|&domain| problem.names(domain).len()).sum();
+    let loads = problem.lanes.iter().map(|lane| {
+        let routings = if lane.spot || problem.is_plain(lane.workload) { 1 } else { losses.max(1) };
+        routings * problem.scenario.workloads[lane.workload].classes.len()
+    });
+    let loads: usize = loads.sum();
     problem.months().len() * (problem.choices.len() + loads + rentals + 1)
 }

@@ -12,8 +12,10 @@ use crate::optimize::{Effort, Error, Method, Options};
 
 /// The simplex iterations of a MILP search that need not succeed.
 pub(super) const SHORT_SEARCH: i64 = 5000;
+/// The sets of contracts that are polished.
+const POLISHED: usize = 3;
 
-impl Search<'_> {
+impl<'a> Search<'a> {
     /// Closes what is left of a small scenario's gap with one MILP.
     pub(super) fn finish_whole(&mut self) -> Result<(), Error> {
         let Options { method, effort, gap, .. } = *self.options;
@@ -37,14 +39,36 @@ impl Search<'_> {
             return if self.best.has_plan() { Ok(()) } else { Err(Error::Infeasible) };
         }
         self.best.prove(searched.bound);
-        if searched.solved {
-            let Proposal { orders, fleets } = master.proposal();
-            let fleets =
-                fleets.into_iter().sorted_by_key(|each| each.0).map(|(_, fleet)| Arc::new(fleet));
-            self.best
-                .offer(Draft { orders, fleets: fleets.collect() })
-                .map_err(|all| broken(&all))?;
+        if searched.solved { self.take_whole(&master) } else { Ok(()) }
+    }
+
+    /// Gives a tiny scenario's periods to HiGHS, under each of the best few sets of contracts.
+    /// Annealing can miss a tight fit, and never moves a job.
+    pub(super) fn polish(&mut self) -> Result<(), Error> {
+        if self.pace.size != Size::Tiny
+            || self.options.effort == Effort::Quick
+            || self.best.is_good_enough()
+        {
+            return Ok(());
+        }
+        self.best.report("fitting replicas exactly");
+        let mut master = Master::new(self.problem, &groups::exact(self.problem))?;
+        let best = self.best.draft.iter().map(|(_, draft)| draft.orders.contracts.clone());
+        for contracts in best.chain(self.finalists.clone()).unique().take(POLISHED).collect_vec() {
+            master.hold(&contracts);
+            if !self.best.is_good_enough()
+                && master.search(self.options.gap.0 / 2.0, SHORT_SEARCH / 2, false)?.solved
+            {
+                self.take_whole(&master)?;
+            }
         }
         Ok(())
+    }
+
+    fn take_whole(&mut self, master: &Master<'a>) -> Result<(), Error> {
+        let Proposal { orders, fleets } = master.proposal();
+        let fleets =
+            fleets.into_iter().sorted_by_key(|each| each.0).map(|(_, fleet)| Arc::new(fleet));
+        self.best.offer(Draft { orders, fleets: fleets.collect() }).map_err(|all| broken(&all))
     }
 }

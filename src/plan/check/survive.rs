@@ -19,7 +19,10 @@ pub(super) fn check(judge: &Judge, period: &Period) -> Verdict {
         let groups = judge.groups(rule.loss_of);
         for (group, &lost) in groups.names.iter().enumerate() {
             let mut rerouted = vec![None; period.placements.len()];
-            let reroute = period.reroutes.iter().find(|r| r.rule == index && r.lost == lost);
+            // Another loss's routing will do where this one takes nothing that it uses.
+            let mut reroutes = period.reroutes.iter().filter(|each| each.rule == index);
+            let reroute =
+                reroutes.clone().find(|each| each.lost == lost).or_else(|| reroutes.next());
             for (placement, load) in reroute.iter().flat_map(|reroute| &reroute.loads) {
                 rerouted[*placement] = Some(&load[..]);
             }

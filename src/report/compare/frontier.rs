@@ -65,7 +65,7 @@ pub(in crate::report) fn frontier(comparison: &Comparison) -> Section {
         .chain([Series::ring("this scenario", optimum)]);
     section
         .sentence(
-            "Each row is the cheapest plan at that limit, run through a simulated spot market. \
+            "Each row is the cheapest plan found at that limit, run through a simulated spot market. \
              Minutes short are those in a month when some workload's replicas cannot carry its demand.",
         )
         .sentences(points().any(|(_, decision)| decision.outlooks.len() > 1).then(|| {

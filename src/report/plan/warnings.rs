@@ -13,7 +13,7 @@ impl Report<'_> {
         let solved = &self.decision.solved;
         let stopped = solved.cut_short.then(|| {
             "The search was stopped early. The plan is checked and keeps every rule; a longer \
-             --time-limit may find a cheaper one."
+             --time-limit may find a cheaper and simpler one."
                 .into()
         });
         let going_concern = self.alternatives.and_then(|each| each.going_concern.as_ref());

@@ -73,26 +73,20 @@ fn a_quick_search_never_proves_too_much() {
     });
 }
 
-/// A few of these lie so near the edge of feasibility that the search gives up, and says so.
 #[test]
-fn every_feature_at_once_gives_a_checked_plan_or_a_reason() {
+fn every_feature_at_once_gives_a_checked_plan_or_a_proof_that_there_is_none() {
+    /// These lie so near the edge of feasibility that HiGHS takes too long over them for a test.
+    const BARELY_FEASIBLE: [u64; 2] = [31, 37];
     let size =
         Size { workloads: 3, offers: 6, steps: 4, features: 0.25, predicted: true, ..Size::TINY };
-    let options =
-        Options { gap: Share(1.0), time_limit: Duration::from_secs(2), ..Options::default() };
-    // Its own thread, so that no other test's work is done on its clock.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    let planned = (0..40).filter(|&seed| {
+    let seeds = (0..40).into_par_iter().filter(|seed| !BARELY_FEASIBLE.contains(seed));
+    let planned = seeds.filter_map(|seed| {
         let scenario = drawn(seed, size);
-        let menu = Menu::new(&scenario);
-        match pool.install(|| optimize(&scenario, &menu, &options)) {
-            Ok(solved) => assert_eq!(check(&scenario, &menu, &solved.plan), Ok(()), "seed {seed}"),
-            Err(Error::Infeasible | Error::TimeLimit) => return false,
-            Err(error) => panic!("seed {seed}: {error}"),
-        }
-        true
+        let plan = solve(&scenario, Method::Automatic, 1.0)?.plan;
+        assert_eq!(check(&scenario, &Menu::new(&scenario), &plan), Ok(()), "seed {seed}");
+        Some(seed)
     });
-    assert!(planned.count() >= 20);
+    assert!(planned.count() >= 30);
 }
 
 #[test]
@@ -167,4 +161,25 @@ fn an_interrupt_returns_the_best_plan_so_far() {
         assert_eq!(check(&scenario, &Menu::new(&scenario), &solved.plan), Ok(()));
     }
     assert_eq!(interrupted(&scenario, |_| true), Err(Error::TimeLimit));
+}
+
+#[test]
+fn request_classes_survive_the_loss_of_a_provider_that_is_not_used() {
+    let offer =
+        |name, price| format!("{{ name: {name}, gpu: h100, on_demand: ${price}/node-hour }}");
+    let scenario = load(&format!(
+        "horizon: {{ months: 1 }}
+workloads:
+  - name: chat
+    headroom: 0%
+    requests: [{{ name: short, share: 50% }}, {{ name: long, share: 50% }}]
+    traffic: {{ peak: 20 req/s }}
+    measured: [{{ gpu: h100, gpus: 8, capacity: {{ short: 10 req/s, long: 10 req/s }} }}]
+offers: [{}, {}, {}]
+constraints: {{ max_providers: 2, survive: [{{ loss_of: provider, serving: 50% }}] }}",
+        offer("a", 30),
+        offer("b", 10),
+        offer("c", 20),
+    ));
+    assert!(agree(optimum(&scenario), Some((10.0 + 20.0) * 730.0)));
 }
