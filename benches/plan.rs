@@ -193,15 +193,10 @@ fn solve(scenario: &Scenario, options: &Options) -> Result<Solved, Error> {
 }
 
 fn time(name: &str, scenario: &Scenario, options: &Options) {
-    // Linux starts its count of the most memory held again.
-    std::fs::write("/proc/self/clear_refs", "5").ok();
     let started = Instant::now();
     let outcome = match solve(scenario, options) {
         Ok(solved) => format!("${:.2}, gap {:.2}%", solved.total.0, 100.0 * solved.gap.0),
         Err(error) => error.to_string(),
     };
-    let seconds = started.elapsed().as_secs_f64();
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let memory = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or("").trim();
-    println!("{name:<26} {seconds:>8.3} s {memory:>11}  {outcome}");
+    println!("{name:<26} {:>8.3} s  {outcome}", started.elapsed().as_secs_f64());
 }

@@ -114,6 +114,18 @@ impl<'a> Budget<'a> {
         self.run(scenario, menu, Options { candidates, commitments: None, ..self.rest() })
     }
 
+    /// The same, where only the plan is wanted. Most of a gap is in its bound, so twice the gap will
+    /// do, up to 1%.
+    pub fn plan_from(
+        &self,
+        candidates: Vec<Plan>,
+        scenario: &Scenario,
+        menu: &Menu,
+    ) -> Result<Solved, Error> {
+        let gap = Share((2.0 * self.options.gap.0).min(0.01)).max(self.options.gap);
+        self.run(scenario, menu, Options { candidates, commitments: None, gap, ..self.rest() })
+    }
+
     /// The cheapest plan that signs exactly these contracts.
     pub fn solve_holding(
         &self,

@@ -201,7 +201,7 @@ impl Sides<'_> {
         }
         let starts = vec![chosen.clone(), ongoing::on_cheapest_terms(&ongoing, chosen)];
         let Ok(Solved { plan: other, cut_short, .. }) =
-            self.budget.solve_from(starts, &ongoing, self.menu)
+            self.budget.plan_from(starts, &ongoing, self.menu)
         else {
             return Err(Unchecked::OutOfTime);
         };

@@ -125,7 +125,11 @@ impl Need {
             problem.peaks[self.month][id].max(self.workloads[id].busiest)
         };
         let busy = busiest * problem.seconds_a_request(choice).flatten().sum::<f64>();
-        (busy.ceil() + f64::from(workload.spare_replicas)).max(f64::from(workload.min_replicas))
+        // In a loose problem one choice stands for those on both sides of a loss.
+        let survives = !problem.scenario.constraints.survive.is_empty();
+        let sides = if problem.scope.forgets.is_some() && survives { 2.0 } else { 1.0 };
+        (sides * busy.ceil() + f64::from(workload.spare_replicas))
+            .max(f64::from(workload.min_replicas))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Better commitments for a small fleet, judged by what whole periods really cost.
 //!
 //! The master problem sees fractions of nodes, which misleads it when one node is a good part of
-//! the fleet. Here orders one node away race on a growing sample of periods.
+//! the fleet. Here other orders race on a growing sample of periods.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ const HEATS: [(usize, usize); 3] = [(5, usize::MAX), (15, 10), (45, 3)];
 /// The levels of demand from which fresh orders are drawn.
 const FRESH: usize = 4;
 /// The races in a row that may bring nothing better.
-const PATIENCE: usize = 3;
+const PATIENCE: usize = 5;
 
 /// Judges orders on samples of periods, and remembers every period that it has solved.
 pub(super) struct Race<'a, 's> {

@@ -161,7 +161,8 @@ fn strategies_that_time_leaves_unsolved_are_not_called_infeasible() {
         text.contains("No plan found in time: on-demand") && !text.contains("Cannot meet"),
         "{text}"
     );
-    assert!(text.contains("No plan found in time: spot up to 0%"), "{text}");
+    // The scenario's own limit, 0%, needs no search.
+    assert!(text.contains("No plan found in time: spot up to 10%"), "{text}");
 }
 
 #[test]

@@ -9,7 +9,6 @@ use fleetmix::optimize::{Effort, Error, Method, Options, Progress, Solved, optim
 use fleetmix::plan::check;
 use fleetmix::scenario::{Constraints, Payment, Scenario};
 use fleetmix::serving::Menu;
-use fleetmix::units::Share;
 use rayon::prelude::*;
 
 use super::generate::{self, Size};

@@ -44,3 +44,20 @@ fn a_few_offers_give_a_close_plan_under_a_true_bound() {
         );
     }
 }
+
+#[test]
+fn one_replica_is_doubled_to_survive_a_region() {
+    let offers = (0..200).map(|id| {
+        format!("{{ name: o{id}, region: r{id}, gpu: h100, on_demand: ${}/node-hour }}", 20 + id)
+    });
+    let scenario = load(&format!(
+        "horizon: {{ months: 60 }}
+constraints: {{ survive: [{{ loss_of: region, serving: 100% }}] }}
+workloads:
+  - {{ name: chat, traffic: {{ peak: 5 req/s }}, measured: [{{ gpu: h100, gpus: 8, capacity: 10 req/s }}] }}
+offers: [{}]",
+        offers.format(", ")
+    ));
+    let solved = solve(&scenario, Method::Automatic, 0.005).unwrap();
+    assert_eq!(solved.total.0.round(), (20.0 + 21.0) * 730.0 * 60.0);
+}
