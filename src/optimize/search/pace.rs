@@ -89,8 +89,11 @@ impl Pace {
 
         let node_groups = 900 / width;
         let has_node_groups = is_few_nodes && node_groups >= problem.scenario.steps().min(4);
-        let mixes = (30_000_000 / (periods.len() * workloads)).min(5000);
         let bound_solves = 1_500_000 / (variables + 40);
+        let can_branch = bound_solves >= 20 * distinct;
+        // Branching on each period, where there is time for it, proves more than knapsacks do.
+        let mixes =
+            (30_000_000 / (periods.len() * workloads)).min(if can_branch { 500 } else { 5000 });
         let race_solves = (18_000 / workloads.max(3).pow(2)).min(80 * distinct);
         Self {
             groups: master_groups(problem),
@@ -100,7 +103,7 @@ impl Pace {
             // Ten times the periods get twice the work.
             moves: ((3.1e6 / (pass as f64).powf(2.0 / 3.0)) as usize).clamp(500, 15_000),
             mixes: if proves { mixes } else { 0 },
-            bound_solves: if proves && bound_solves >= 20 * distinct { bound_solves } else { 0 },
+            bound_solves: if proves && can_branch { bound_solves } else { 0 },
             race_solves: if is_few_nodes && workloads <= 6 { race_solves } else { 0 },
             finalists: (600 / pass).clamp(1, 6),
             simplify_solves: 1000 / workloads.max(3),
