@@ -28,7 +28,6 @@ pub(super) struct Solver<'a> {
     model: highs::Model,
     /// HiGHS holds its address.
     watch: Box<Watch<'a>>,
-    clock: &'a Clock,
     bounds: Vec<(f64, f64)>,
     /// The bounds that each change replaced, for undoing it.
     trail: Vec<(usize, (f64, f64))>,
@@ -84,7 +83,6 @@ impl<'a> Solver<'a> {
         Ok(Self {
             model,
             watch,
-            clock,
             bounds,
             trail: Vec::new(),
             values,
@@ -162,7 +160,7 @@ impl<'a> Solver<'a> {
     pub fn relax(&mut self) -> Result<Option<f64>, Error> {
         self.solves += 1;
         let mut status = self.run(ffi::kHighsCallbackSimplexInterrupt, None)?;
-        if !is_settled(status) && !self.clock.is_up() {
+        if !is_settled(status) && !self.watch.clock.is_up() {
             // A stale basis can stall the simplex; a cold start settles it.
             // SAFETY: the model is live.
             unsafe { ffi::Highs_clearSolver(self.model.as_mut_ptr()) };
@@ -171,7 +169,7 @@ impl<'a> Solver<'a> {
         match status {
             ffi::MODEL_STATUS_OPTIMAL => Ok(Some(self.read())),
             _ if is_settled(status) => Ok(None),
-            _ if self.clock.is_up() => Err(Error::TimeLimit),
+            _ if self.watch.clock.is_up() => Err(Error::TimeLimit),
             _ => Err(Error::Solver(format!("a relaxation ended with status {status}"))),
         }
     }
@@ -184,7 +182,7 @@ impl<'a> Solver<'a> {
         self.model.set_option("mip_abs_gap", limits.absolute_gap);
         self.model.set_option("mip_heuristic_run_feasibility_jump", false);
         // Presolve and the heuristics' own searches never ask the callback.
-        self.model.set_option("time_limit", self.clock.left().as_secs_f64().max(1e-3));
+        self.model.set_option("time_limit", self.watch.clock.left().as_secs_f64().max(1e-3));
         // HiGHS can presolve a starting solution into a cheaper, false one, and then call the
         // start optimal. So it is given none, not even the last relaxation's.
         // SAFETY: the model is live.
@@ -204,7 +202,7 @@ impl<'a> Solver<'a> {
         match status {
             ffi::MODEL_STATUS_OPTIMAL if whole.is_empty() => bound = cost,
             ffi::MODEL_STATUS_OPTIMAL | ffi::MODEL_STATUS_REACHED_INTERRUPT => {}
-            ffi::MODEL_STATUS_REACHED_TIME_LIMIT => _ = self.clock.is_up(),
+            ffi::MODEL_STATUS_REACHED_TIME_LIMIT => _ = self.watch.clock.is_up(),
             _ if is_settled(status) => bound = f64::INFINITY,
             _ => return Err(Error::Solver(format!("a search ended with status {status}"))),
         }
@@ -231,7 +229,7 @@ impl<'a> Solver<'a> {
     }
 
     fn run(&mut self, callback: c_int, limits: Option<Limits>) -> Result<c_int, Error> {
-        self.clock.check()?;
+        self.watch.clock.check()?;
         self.watch.limits.set(limits);
         let model = self.model.as_mut_ptr();
         // SAFETY: the model is live, and so is the watch with which it calls back.

@@ -10,7 +10,6 @@ use super::Given;
 use crate::optimize::constraints;
 use crate::optimize::problem::{ChoiceId, Lane, Need, Problem, Rental};
 use crate::optimize::program::{Program, Row, Var, known, weighted};
-use crate::optimize::solver::Solver;
 use crate::scenario::{Offer, OfferId, ShareBasis, WorkloadId};
 use crate::serving::Role;
 
@@ -229,23 +228,6 @@ impl<'a> PeriodModel<'a> {
             [] => 0..0,
             lanes => lanes[0].replicas.start..lanes[lanes.len() - 1].replicas.end,
         }
-    }
-
-    /// For each of a workload's slots, what a busy replica costs in the solved relaxation beyond
-    /// what its work is worth.
-    pub fn premiums(&self, solver: &Solver, workload: WorkloadId) -> impl Iterator<Item = f64> {
-        let required = self.need.workloads[workload].required;
-        self.lanes_of(workload).iter().flat_map(move |lane| {
-            let classes =
-                lane.loads.iter().zip(self.problem.seconds_a_request(lane.lane.choices.start));
-            let premiums = classes.filter_map(|(&load, seconds)| {
-                Some(solver.reduced_cost(load?) / (required * seconds?))
-            });
-            let on_load = premiums.reduce(f64::min).unwrap_or(0.0);
-            self.replicas_on(lane).iter().map(move |&(choice, var)| {
-                solver.reduced_cost(var) + on_load * self.problem.choices[choice].speed
-            })
-        })
     }
 
     /// The replica variables of each of these workloads.

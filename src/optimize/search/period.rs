@@ -14,8 +14,8 @@ const IDLE_WEIGHT: f64 = 1e-3;
 
 /// A period's relaxation, and the ways to make it whole.
 pub(super) struct PeriodSolver<'a> {
-    pub model: PeriodModel<'a>,
-    pub solver: Solver<'a>,
+    model: PeriodModel<'a>,
+    solver: Solver<'a>,
     watched: Watched,
 }
 

@@ -18,6 +18,7 @@ struct Knapsacks {
     /// What the relaxation paid.
     relaxed: f64,
     required: Vec<f64>,
+    busiest: f64,
 }
 
 /// What no plan can avoid paying beyond the solved relaxation, in dollars. Each knapsack tries at
@@ -37,6 +38,7 @@ impl Knapsacks {
     /// `None` if it has no demand, or a replica is paid to run.
     fn read(Master { solver, shared, .. }: &Master, block: &Block, id: WorkloadId) -> Option<Self> {
         let (period, problem) = (&block.period, block.period.problem);
+        let need = period.need.workloads[id];
         let (mut items, mut relaxed) = (Vec::new(), 0.0);
         for lane in period.lanes_of(id) {
             let load = lane.loads[0]?;
@@ -48,19 +50,23 @@ impl Knapsacks {
                 items.push(Item {
                     capacity: problem.deployment(choice).capacity[0]?.0,
                     price,
-                    load_price: load_price / period.need.workloads[id].required,
+                    load_price: load_price / need.required,
                     spot: lane.lane.spot,
                 });
             }
         }
         let required = block.group.periods.iter().map(|&period| problem.required[period][id]);
         let is_priced = items.iter().all(|item| item.price >= 0.0) && relaxed > 0.0;
-        is_priced.then(|| Self { items, relaxed, required: required.collect() })
+        is_priced.then(|| Self {
+            items,
+            relaxed,
+            required: required.collect(),
+            busiest: need.busiest,
+        })
     }
 
     fn gain(&self, spot_share: f64, mixes: usize) -> f64 {
-        let busiest = self.required.iter().copied().fold(0.0, f64::max);
-        let Some(mut knapsack) = Knapsack::new(&self.items, busiest, spot_share) else {
+        let Some(mut knapsack) = Knapsack::new(&self.items, self.busiest, spot_share) else {
             return 0.0;
         };
         let costs = self.required.iter().map(|&rate| knapsack.least_cost(rate, mixes));

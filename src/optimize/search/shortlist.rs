@@ -38,10 +38,31 @@ pub(super) fn best_choices(
     workload: WorkloadId,
     count: usize,
 ) -> Vec<ChoiceId> {
-    let slots = model.premiums(solver, workload).zip(model.replicas_of(workload));
+    let slots = premiums(model, solver, workload).zip(model.replicas_of(workload));
     let (used, mut others): (Vec<_>, Vec<_>) =
         slots.partition(|&(_, &(_, var))| solver.value(var) > 0.0);
     others.sort_by(|a, b| a.0.total_cmp(&b.0));
     let more = count.saturating_sub(used.len()).max(count / 2);
     used.into_iter().chain(others.into_iter().take(more)).map(|(_, &(choice, _))| choice).collect()
+}
+
+/// For each of a workload's slots, what a busy replica costs in the solved relaxation beyond
+/// what its work is worth.
+fn premiums(
+    model: &PeriodModel,
+    solver: &Solver,
+    workload: WorkloadId,
+) -> impl Iterator<Item = f64> {
+    let required = model.need.workloads[workload].required;
+    model.lanes_of(workload).iter().flat_map(move |lane| {
+        let classes =
+            lane.loads.iter().zip(model.problem.seconds_a_request(lane.lane.choices.start));
+        let premiums = classes.filter_map(|(&load, seconds)| {
+            Some(solver.reduced_cost(load?) / (required * seconds?))
+        });
+        let on_load = premiums.reduce(f64::min).unwrap_or(0.0);
+        model.replicas_on(lane).iter().map(move |&(choice, var)| {
+            solver.reduced_cost(var) + on_load * model.problem.choices[choice].speed
+        })
+    })
 }
